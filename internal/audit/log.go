@@ -1,0 +1,129 @@
+package audit
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/iris/iris/internal/secret"
+	"github.com/iris/iris/internal/state"
+)
+
+const (
+	lockName            = "lock"
+	defaultSegmentBytes = 16 << 20
+	longestRecord       = 1 << 20
+)
+
+// A Log is the audit log of one state folder. Any number of processes may use it at once.
+type Log struct {
+	dir          state.Dir
+	now          func() time.Time
+	segmentBytes int64
+	// queue spares this process's goroutines from polling the file lock.
+	queue sync.Mutex
+}
+
+// Open returns the log of a state folder. Nothing is created until the first record.
+func Open(home state.Dir, now func() time.Time) *Log {
+	return &Log{dir: state.Dir(home.Path("audit")), now: now, segmentBytes: defaultSegmentBytes}
+}
+
+// Dir is the folder that holds the log.
+func (l *Log) Dir() string { return string(l.dir) }
+
+// Append masks a record and adds it to the chain. Once it returns nil, the record survives the
+// death of this process.
+func (l *Log) Append(record Record) error {
+	l.queue.Lock()
+	defer l.queue.Unlock()
+	unlock, err := l.dir.Lock(lockName)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	at, err := l.findEnd()
+	if err != nil {
+		return err
+	}
+	var lines []byte
+	for _, next := range append(at.recoveries(record.Session), record) {
+		next.Version, next.Seq, next.Prev, next.Time = formatVersion, at.last.Seq+1, at.last.Hash, l.now().UTC()
+		line, err := json.Marshal(next)
+		if err != nil {
+			return err
+		}
+		if line = secret.MaskJSON(line); len(line) >= longestRecord {
+			return fmt.Errorf("a record of %d bytes is over the limit of %d", len(line), longestRecord)
+		}
+		lines = append(append(lines, line...), '\n')
+		at.last = link{Version: formatVersion, Seq: next.Seq, Hash: hashOf(line)}
+	}
+	if err := l.write(at, lines); err != nil {
+		return err
+	}
+	return l.writeHead(at.last)
+}
+
+// A position is where the next record goes, and what it follows.
+type position struct {
+	segment string
+	tail
+	last     link
+	headLost bool
+}
+
+func (l *Log) findEnd() (position, error) {
+	head, headFound := l.readHead()
+	names, err := l.segments()
+	if err != nil {
+		return position{}, err
+	}
+	if len(names) == 0 {
+		// The head comes first, so that records with no head beside them always mean a loss.
+		return position{segment: segmentName(head.Seq + 1), last: head}, l.writeHead(head)
+	}
+	at := position{segment: names[len(names)-1], last: head, headLost: !headFound}
+	if at.tail, err = readTail(l.dir.Path(at.segment)); err != nil {
+		return position{}, err
+	}
+	// The log is ahead of its head when a writer died between the two. If it is behind, or differs,
+	// the chain goes on from the head, so that the damage stays visible.
+	if last, ok := linkOf(at.lastLine); ok && last.Seq > head.Seq {
+		at.last = last
+	}
+	if at.end >= l.segmentBytes && len(at.torn) == 0 {
+		at.segment, at.tail = segmentName(at.last.Seq+1), tail{}
+	}
+	return at, nil
+}
+
+func (at position) recoveries(session string) []Record {
+	var records []Record
+	add := func(recovery Recovery) {
+		records = append(records, Record{Type: TypeRecovery, Session: session, Recovery: &recovery})
+	}
+	if len(at.torn) > 0 {
+		add(Recovery{Reason: "a torn last line was dropped", DroppedBytes: len(at.torn), DroppedSHA256: hashOf(at.torn)})
+	}
+	if at.headLost {
+		add(Recovery{Reason: "the head was missing or damaged, so records may have been cut from the end before this one"})
+	}
+	return records
+}
+
+// write puts lines over any torn bytes. What a failed write leaves is torn in its turn.
+func (l *Log) write(at position, lines []byte) error {
+	file, err := os.OpenFile(l.dir.Path(at.segment), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	if _, err = file.WriteAt(lines, at.end); err == nil && len(at.torn) > len(lines) {
+		err = file.Truncate(at.end + int64(len(lines)))
+	}
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,94 @@
+// Package audit keeps the hash-chained log of what was asked, decided and done.
+package audit
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"time"
+)
+
+const formatVersion = 1
+
+// The types of record.
+const (
+	TypeDecision = "decision"
+	TypeOutcome  = "outcome"
+	TypeAuth     = "auth"
+	TypeRecovery = "recovery"
+)
+
+// A Record is one line of the log. The log itself sets Version, Seq, Prev and Time.
+type Record struct {
+	Version int    `json:"v"`
+	Seq     uint64 `json:"seq"`
+	// Prev is the SHA-256 of the line before, without its newline. The first record has zeros.
+	Prev       string    `json:"prev"`
+	Time       time.Time `json:"time"`
+	Type       string    `json:"type"`
+	Session    string    `json:"session"`
+	DecisionID string    `json:"decisionId,omitempty"`
+	Tool       string    `json:"tool,omitempty"`
+
+	*Decision
+	Outcome  *Outcome  `json:"outcome,omitempty"`
+	Auth     *Auth     `json:"auth,omitempty"`
+	Recovery *Recovery `json:"recovery,omitempty"`
+}
+
+// A Decision is written before its tool runs. It holds what is needed to decide the call again.
+type Decision struct {
+	Root    string `json:"root"`
+	Client  string `json:"client"`
+	Subject string `json:"subject"`
+	// Verdict is "allow" or "refuse", and Code the refusal's.
+	Verdict string `json:"verdict"`
+	Code    string `json:"code,omitempty"`
+	// Policy holds the digest of each policy that took part.
+	Policy map[string]string `json:"policy"`
+	Input  json.RawMessage   `json:"input"`
+	// Inexact says that Input differs from what the policy saw, because something was masked or hashed.
+	Inexact bool            `json:"inexact,omitempty"`
+	Result  json.RawMessage `json:"result"`
+}
+
+// An Outcome is written when an allowed call ends.
+type Outcome struct {
+	// Status is "ok", "error" or "cancelled", and Code the error's.
+	Status     string         `json:"status"`
+	Code       string         `json:"code,omitempty"`
+	DurationMS float64        `json:"durationMs"`
+	Counts     map[string]int `json:"counts,omitempty"`
+}
+
+// Auth records a sign-in, a sign-out or the forgetting of an issuer.
+type Auth struct {
+	Action     string `json:"action"`
+	Issuer     string `json:"issuer,omitempty"`
+	Subject    string `json:"subject,omitempty"`
+	Method     string `json:"method,omitempty"`
+	SelfIssued bool   `json:"selfIssued,omitempty"`
+	Client     string `json:"client,omitempty"`
+	// Refused is why the action did not take place.
+	Refused string `json:"refused,omitempty"`
+}
+
+// A Recovery says what a writer found amiss at the end of the log, and dropped.
+type Recovery struct {
+	Reason        string `json:"reason"`
+	DroppedBytes  int    `json:"droppedBytes,omitempty"`
+	DroppedSHA256 string `json:"droppedSha256,omitempty"`
+}
+
+// NewID returns a random identifier for a session or a decision.
+func NewID() string {
+	var id [10]byte
+	_, _ = rand.Read(id[:]) // documented never to fail
+	return hex.EncodeToString(id[:])
+}
+
+func hashOf(line []byte) string {
+	sum := sha256.Sum256(line)
+	return hex.EncodeToString(sum[:])
+}

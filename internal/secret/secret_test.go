@@ -1,0 +1,111 @@
+package secret
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+const (
+	alphanumeric = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+	hexadecimal  = "0123456789abcdef"
+)
+
+func draw(alphabet string, n int) string {
+	random := rand.New(rand.NewPCG(7, uint64(n)))
+	out := make([]byte, n)
+	for i := range out {
+		out[i] = alphabet[random.IntN(len(alphabet))]
+	}
+	return string(out)
+}
+
+// samples gives, for each format, what stands before the random part, that part, and what follows.
+var samples = map[string][3]string{
+	"AWS access key":             {"AKIA", draw(alphanumeric[:26], 16)},
+	"GitHub token":               {"ghp_", draw(alphanumeric, 36)},
+	"GitLab token":               {"glpat-", draw(alphanumeric, 20)},
+	"Slack token":                {"xoxb-" + draw(alphanumeric[52:], 11) + "-", draw(alphanumeric, 24)},
+	"Slack webhook":              {"https://hooks.slack.com/services/T01ABCDEF/B01ABCDEF/", draw(alphanumeric, 24)},
+	"Stripe key":                 {"sk_live_", draw(alphanumeric, 24)},
+	"Stripe webhook secret":      {"whsec_", draw(alphanumeric, 32)},
+	"Google API key":             {"AIza", draw(alphanumeric, 35)},
+	"Google OAuth client secret": {"GOCSPX-", draw(alphanumeric, 28)},
+	"Anthropic key":              {"sk-ant-api03-", draw(alphanumeric, 93)},
+	"OpenAI key":                 {"sk-proj-", draw(alphanumeric, 100)},
+	"npm token":                  {"npm_", draw(alphanumeric, 36)},
+	"PyPI token":                 {"pypi-AgE", draw(alphanumeric, 80)},
+	"SendGrid key":               {"SG." + draw(alphanumeric, 22) + ".", draw(alphanumeric, 43)},
+	"Hugging Face token":         {"hf_", draw(alphanumeric, 34)},
+	"DigitalOcean token":         {"dop_v1_", draw(hexadecimal, 64)},
+	"Shopify token":              {"shpat_", draw(hexadecimal, 32)},
+	"JSON Web Token":             {"eyJ" + draw(alphanumeric, 17) + ".eyJ" + draw(alphanumeric, 30) + ".", draw(alphanumeric, 43)},
+	privateKey:                   {"-----BEGIN RSA PRIVATE" + " KEY-----\n", draw(alphanumeric, 64), "\n-----END RSA PRIVATE KEY-----"},
+	urlPassword:                  {"postgres://app:", draw(alphanumeric, 14) + "7", "@db.internal/app"},
+}
+
+func TestEveryFormatIsFoundAndMasked(t *testing.T) {
+	for _, f := range formats {
+		sample, ok := samples[f.name]
+		if !ok {
+			t.Errorf("%s has no sample", f.name)
+			continue
+		}
+		text := `key = "` + strings.Join(sample[:], "") + `"`
+		if found := Find(text); len(found) != 1 || found[0].Kind != f.name {
+			t.Errorf("%s: found %v", f.name, found)
+		}
+		document, _ := json.Marshal(map[string]string{text: "line\n" + text})
+		masked := MaskJSON(document)
+		if !json.Valid(masked) || strings.Contains(string(masked), sample[1][shownPrefix:]) {
+			t.Errorf("%s: masked as %s", f.name, masked)
+		}
+		if cut := sample[0] + sample[1][:2] + sample[2]; len(Find(cut)) > 0 {
+			t.Errorf("%s: found in %q, which is too short", f.name, cut)
+		}
+	}
+}
+
+func TestPlaceholdersAreNotFound(t *testing.T) {
+	for _, text := range []string{
+		"AKIA" + "IOSFODNN7EXAMPLE", "ghp_" + strings.Repeat("x", 36), "task-" + draw(alphanumeric, 48),
+		"postgres://user:password@host/db", "https://user:${PASS1}@host", "http://localhost:8080/@scope",
+		`"-----BEGIN PRIVATE` + ` KEY-----" + body`,
+	} {
+		if found := Find(text); len(found) > 0 {
+			t.Errorf("%s: found %v", text, found)
+		}
+	}
+}
+
+func TestNamed(t *testing.T) {
+	key := draw(alphanumeric, 32)
+	for _, c := range []struct {
+		name, value string
+		want        bool
+	}{
+		{"apiKey", key, true},
+		{"CLIENT_SECRET", draw(hexadecimal, 40), true},
+		{"db_password", draw(alphanumeric, 9) + "!4", true},
+		{"checksum", key, false},
+		{"tokenUrl", key, false},
+		{"token", "BILLING_SERVICE_TOKEN_V2", false},
+		{"token", "/v2/auth/token/refresh", false},
+		{"token", "Uint8ClampedArrayKeyword", false},
+		{"password", "Choose a password 1", false},
+		{"password", "${DB_PASSWORD_1}", false},
+		{"password", "$2b$12$" + key, false},
+		{"apiKey", "your-key-" + key, false},
+	} {
+		if got := Named(c.name, c.value); got != c.want {
+			t.Errorf("%s = %s: got %v", c.name, c.value, got)
+		}
+	}
+}
+
+func TestMaskShowsNothingOfAShortSecret(t *testing.T) {
+	if got := Mask(draw(alphanumeric, shownFromLen-1)); got != stars {
+		t.Errorf("got %s", got)
+	}
+}
