@@ -1,0 +1,3 @@
+package auth
+
+func platformManagedDir() string { return "/Library/Application Support/Iris" }

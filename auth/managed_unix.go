@@ -1,0 +1,5 @@
+//go:build !windows && !darwin
+
+package auth
+
+func platformManagedDir() string { return "/etc/iris" }

@@ -1,0 +1,65 @@
+// Package auth keeps this machine's sign-in: the licence, the keys trusted for each issuer, the
+// restrictions that outlast a sign-in, and a clock that cannot be set back. It gathers facts and
+// decides nothing about calls.
+package auth
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/iris/iris/entitlement"
+	"github.com/iris/iris/internal/state"
+)
+
+// Options say where a Store looks. Only Home is needed.
+type Options struct {
+	// Home is the state folder.
+	Home string
+	// ManagedDir holds managed.json. It defaults to the platform's folder.
+	ManagedDir string
+	// Now defaults to time.Now.
+	Now func() time.Time
+}
+
+// A Store reads the state folder afresh on every use, so a sign-in by one process reaches all others.
+type Store struct {
+	home       state.Dir
+	managedDir string
+	now        func() time.Time
+}
+
+// Open returns the Store for a state folder. Nothing is created until there is something to keep.
+func Open(options Options) *Store {
+	s := &Store{home: state.Dir(options.Home), managedDir: cmp.Or(options.ManagedDir, platformManagedDir()), now: options.Now}
+	if s.now == nil {
+		s.now = time.Now
+	}
+	return s
+}
+
+// The ways to sign in.
+const (
+	methodLocal = "local"
+	methodFile  = "file"
+)
+
+// signIn is the current licence and how it came.
+type signIn struct {
+	Licence string `json:"licence"`
+	Issuer  string `json:"issuer"`
+	Method  string `json:"method"`
+	// Keys is set for a self-issued licence alone, which has no issuer to ask.
+	Keys entitlement.Keys `json:"keys,omitempty"`
+}
+
+var signInFile = state.File[signIn]{Name: "licence.json", Version: 1}
+
+// locked runs a change to the sign-in files with other processes shut out.
+func (s *Store) locked(change func() error) error {
+	unlock, err := s.home.Lock("auth.lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return change()
+}
