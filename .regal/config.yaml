@@ -1,0 +1,24 @@
+project:
+  roots:
+    - rego
+rules:
+  imports:
+    # The table of tools is data.json, which Regal does not read.
+    unresolved-import:
+      except-imports:
+        - data.iris.tools
+    unresolved-reference:
+      except-paths:
+        - data.iris.tools
+        - data.iris.tools.*
+  # Tests decide through one helper, which swaps the input.
+  performance:
+    with-outside-test-context:
+      ignore:
+        files:
+          - "*_test.rego"
+  style:
+    external-reference:
+      ignore:
+        files:
+          - "*_test.rego"

@@ -1,0 +1,117 @@
+// Package policy is the decision point: it hands facts to the built-in Rego and returns its decision.
+package policy
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/metrics"
+	opa "github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/storage/inmem"
+
+	"github.com/iris/iris/rego"
+)
+
+// An Engine decides calls. It is safe for concurrent use, and compiles its policy on first use.
+type Engine struct {
+	query func() (opa.PreparedEvalQuery, error)
+}
+
+// NewEngine returns an Engine for the built-in policy.
+func NewEngine() *Engine { return &Engine{query: builtinQuery} }
+
+// Digest identifies the built-in policy.
+func (*Engine) Digest() string { return builtinDigest() }
+
+const toolTable = "iris/tools/data.json"
+
+// builtinModules yields the policy's source files in name order. Reading embedded files cannot fail.
+func builtinModules() iter.Seq2[string, string] {
+	return func(yield func(name, source string) bool) {
+		names, _ := fs.Glob(rego.Files(), "iris/*/*.rego")
+		for _, name := range names {
+			source, _ := fs.ReadFile(rego.Files(), name)
+			if !strings.HasSuffix(name, "_test.rego") && !yield(name, string(source)) {
+				return
+			}
+		}
+	}
+}
+
+var builtinDigest = sync.OnceValue(func() string {
+	table, _ := fs.ReadFile(rego.Files(), toolTable)
+	digest := sha256.New()
+	digest.Write(table)
+	for name, source := range builtinModules() {
+		digest.Write([]byte("\x00" + name + "\x00" + source))
+	}
+	return fmt.Sprintf("sha256:%x", digest.Sum(nil))
+})
+
+var builtinQuery = sync.OnceValues(func() (opa.PreparedEvalQuery, error) {
+	table, err := fs.ReadFile(rego.Files(), toolTable)
+	if err != nil {
+		return opa.PreparedEvalQuery{}, err
+	}
+	data := strings.NewReader(`{"iris": {"tools": ` + string(table) + `}}`)
+	options := []func(*opa.Rego){
+		opa.Query("data.iris.gateway.decision"),
+		opa.StrictBuiltinErrors(true), // otherwise a failing built-in would quietly skip a refusal
+		opa.Store(inmem.NewFromReaderWithOpts(data, inmem.OptReturnASTValuesOnRead(true))),
+	}
+	for name, source := range builtinModules() {
+		options = append(options, opa.Module(name, source))
+	}
+	return opa.New(options...).PrepareForEval(context.Background())
+})
+
+// Decide never fails: an error or an undefined result is a POLICY_ERROR refusal.
+func (e *Engine) Decide(ctx context.Context, input Input) Decision {
+	decision, err := e.evaluate(ctx, input)
+	if err != nil {
+		return Decision{Refusal: &Refusal{
+			Code:    "POLICY_ERROR",
+			Message: fmt.Sprintf("The built-in policy gave no decision: %v.", err),
+			Remedy:  "Try again. If it recurs, report it with this decision's id.",
+		}}
+	}
+	return decision
+}
+
+func (e *Engine) evaluate(ctx context.Context, input Input) (Decision, error) {
+	query, err := e.query()
+	if err != nil {
+		return Decision{}, err
+	}
+	term, err := termOf(reflect.ValueOf(input))
+	if err != nil {
+		return Decision{}, err
+	}
+	results, err := query.Eval(ctx, opa.EvalParsedInput(term.Value), opa.EvalMetrics(metrics.NoOp()))
+	if err != nil {
+		return Decision{}, err
+	}
+	if len(results) != 1 {
+		return Decision{}, errors.New("the result is undefined")
+	}
+	document, err := json.Marshal(results[0].Expressions[0].Value)
+	if err != nil {
+		return Decision{}, err
+	}
+	var decision Decision
+	if err := json.Unmarshal(document, &decision); err != nil {
+		return Decision{}, err
+	}
+	if (decision.Refusal == nil) == (decision.Grant == nil) {
+		return Decision{}, errors.New("the result is neither a refusal nor a grant")
+	}
+	return decision, nil
+}

@@ -1,0 +1,138 @@
+package policy
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// InputVersion is the version of the schema that Input follows. Within a version, fields are only added.
+const InputVersion = 1
+
+// Input is everything that a decision depends on. rego/input.schema.json describes each field.
+// The policy sees times in UTC and in whole seconds.
+type Input struct {
+	Version       int            `json:"version"`
+	Now           time.Time      `json:"now"`
+	Call          Call           `json:"call"`
+	Repository    Repository     `json:"repository"`
+	Licence       Licence        `json:"licence"`
+	Organisations []Organisation `json:"organisations"`
+	Consent       Consent        `json:"consent"`
+	Machine       Machine        `json:"machine"`
+	Layers        []Layer        `json:"layers"`
+	Problems      Problems       `json:"problems"`
+}
+
+// Call is what was asked, and by whom.
+type Call struct {
+	Tool    string `json:"tool"`
+	Server  string `json:"server"`
+	Surface string `json:"surface"`
+	Agent   bool   `json:"agent"`
+	Client  string `json:"client"`
+	Scope   string `json:"scope"`
+	Path    string `json:"path"`
+	// Repository, Writes and Network are what the call needs.
+	Repository bool                       `json:"repository"`
+	Writes     bool                       `json:"writes"`
+	Network    bool                       `json:"network"`
+	Arguments  map[string]json.RawMessage `json:"arguments"`
+}
+
+// Repository describes the place that the call is about.
+type Repository struct {
+	ProjectIDs []string `json:"projectIds"`
+	Remote     string   `json:"remote"`
+	Branch     string   `json:"branch"`
+	Commit     string   `json:"commit"`
+	Marks      []Mark   `json:"marks"`
+}
+
+// A Mark is an .irisconfig.json, at or above the call's path, that turns the handoff off or names a project.
+type Mark struct {
+	File       string `json:"file"`
+	HandoffOff bool   `json:"handoffOff"`
+	ProjectID  string `json:"projectId"`
+	// OnlyCommitted says that HEAD has this and the disk no longer does.
+	OnlyCommitted bool `json:"onlyCommitted"`
+}
+
+// Licence holds the claims of a verified licence, or why there are none.
+type Licence struct {
+	Verification string    `json:"verification"`
+	Reason       string    `json:"reason"`
+	Tier         string    `json:"tier"`
+	Issuer       string    `json:"issuer"`
+	Subject      string    `json:"subject"`
+	Email        string    `json:"email"`
+	SelfIssued   bool      `json:"selfIssued"`
+	RefreshBy    time.Time `json:"refreshBy,omitzero"`
+	ExpiresAt    time.Time `json:"expiresAt,omitzero"`
+	UpgradeURL   string    `json:"upgradeUrl"`
+}
+
+// An Organisation binds this machine, by the current licence or by a remembered one.
+type Organisation struct {
+	ID           string    `json:"id"`
+	Name         string    `json:"name"`
+	Issuer       string    `json:"issuer"`
+	SignedIn     bool      `json:"signedIn"`
+	AgentHandoff string    `json:"agentHandoff"`
+	Projects     []Project `json:"projects"`
+}
+
+// A Project belongs to an organisation.
+type Project struct {
+	ID           string `json:"id"`
+	AgentHandoff bool   `json:"agentHandoff"`
+}
+
+// Consent is what a person has said about network lookups, and what a lookup would disclose.
+type Consent struct {
+	Saved      string     `json:"saved"`
+	Disclosure Disclosure `json:"disclosure"`
+}
+
+// A Disclosure says what would be sent, and where.
+type Disclosure struct {
+	Sends []string `json:"sends"`
+	To    []string `json:"to"`
+}
+
+// Machine is how this installation is set up.
+type Machine struct {
+	Server        string `json:"server"`
+	Pinned        bool   `json:"pinned"`
+	RequireSignIn bool   `json:"requireSignIn"`
+}
+
+// A Layer is the verdict of one administrator's policy.
+type Layer struct {
+	Source   string   `json:"source"`
+	Deny     []string `json:"deny"`
+	Warn     []string `json:"warn"`
+	Withhold []string `json:"withhold"`
+	ReadOnly []string `json:"readOnly"`
+	// WithholdsPath says that one of the Withhold globs matches the call's path.
+	WithholdsPath bool `json:"withholdsPath"`
+}
+
+// Problems holds the first thing of each kind that went wrong while the facts were gathered.
+type Problems struct {
+	Root            *Problem `json:"root,omitempty"`
+	Config          *Problem `json:"config,omitempty"`
+	CommittedConfig *Problem `json:"committedConfig,omitempty"`
+	Policy          *Problem `json:"policy,omitempty"`
+	Git             *Problem `json:"git,omitempty"`
+	Path            *Problem `json:"path,omitempty"`
+	Arguments       *Problem `json:"arguments,omitempty"`
+	Audit           *Problem `json:"audit,omitempty"`
+}
+
+// A Problem names a cause and a way out, each in a sentence.
+type Problem struct {
+	Reason string `json:"reason"`
+	Remedy string `json:"remedy"`
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+}

@@ -1,0 +1,33 @@
+package policy
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"testing"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/iris/iris/internal/testkit"
+)
+
+// The log holds an Input's JSON, so a replay is exact only if the policy saw the same.
+func TestThePolicySeesTheInputsJSON(t *testing.T) {
+	one := []string{"a"}
+	input := Input{
+		Version: 1, Now: testkit.Start, Licence: Licence{ExpiresAt: testkit.Start, SelfIssued: true},
+		Call:          Call{Tool: "t", Arguments: map[string]json.RawMessage{"n": []byte(`[1.5, null, {"é": "x"}]`)}},
+		Repository:    Repository{ProjectIDs: one, Marks: []Mark{{File: "f"}}},
+		Organisations: []Organisation{{Projects: []Project{{ID: "p"}}}},
+		Consent:       Consent{Disclosure: Disclosure{Sends: one, To: []string{}}},
+		Layers:        []Layer{{Deny: one, Warn: one, Withhold: one, ReadOnly: one}},
+		Problems:      Problems{Git: &Problem{Line: 7000}},
+	}
+	document, err := json.Marshal(input)
+	testkit.Must(t, err)
+	want, err := ast.ValueFromReader(bytes.NewReader(document))
+	testkit.Must(t, err)
+	if got, err := termOf(reflect.ValueOf(input)); err != nil || got.Value.Compare(want) != 0 {
+		t.Errorf("got %v, %v\nwant %v", got, err, want)
+	}
+}

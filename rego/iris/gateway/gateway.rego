@@ -1,0 +1,63 @@
+# METADATA
+# description: The one decision that every call passes, and the order of its refusals.
+package iris.gateway
+
+import data.iris.handoff
+import data.iris.layers
+import data.iris.licence
+import data.iris.network
+import data.iris.problems
+import data.iris.tools
+
+# METADATA
+# description: A refusal or a grant. Should neither be defined, the caller refuses.
+# entrypoint: true
+decision := {"refusal": _refusal, "licence": licence.standing} if {
+	_refusal
+} else := {"grant": _grant, "notices": _notices, "licence": licence.standing}
+
+_refusal := _first_refusal if {
+	not tools[input.call.tool].never_refused
+} else := problems.invalid_argument
+
+# The first that applies wins. So a forbidden repository does not reveal whether a path exists, and
+# is never offered an upgrade. Arguments come before the licence, because a misspelt `path` would
+# otherwise be taken for a call on the whole workspace.
+_first_refusal := refusal if {
+	refusal := problems.root_unsafe
+} else := refusal if {
+	refusal := handoff.refusal
+} else := refusal if {
+	refusal := licence.sign_in_required
+} else := refusal if {
+	refusal := problems.config_invalid
+} else := refusal if {
+	refusal := problems.policy_error
+} else := refusal if {
+	refusal := problems.git_unavailable
+} else := refusal if {
+	refusal := problems.path_outside_root
+} else := refusal if {
+	refusal := layers.refusal
+} else := refusal if {
+	refusal := problems.invalid_argument
+} else := refusal if {
+	refusal := licence.refusal
+} else := problems.audit_unavailable
+
+_grant := {
+	"read": input.call.repository,
+	"write": input.call.writes,
+	"cache": problems.state_writable,
+	"network": network.allowed,
+	"networkRefusal": network.refusal,
+	"withhold": {
+		"paths": layers.withhold,
+		"handoffOff": input.call.agent,
+		"projectIds": handoff.withheld_projects,
+		"unverifiable": input.call.agent,
+	},
+	"readOnly": layers.read_only,
+}
+
+_notices := (licence.notices | problems.notices) | layers.notices

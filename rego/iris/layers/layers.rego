@@ -1,0 +1,45 @@
+# METADATA
+# description: Adds up the verdicts of administrators' policies. None can undo another's.
+package iris.layers
+
+# METADATA
+# description: The first denial, or the first layer that withholds the named path.
+refusal := array.concat(_denials, _withheld_paths)[0]
+
+_denials := [_denied(layer, message) |
+	some layer in input.layers
+	some message in layer.deny
+]
+
+_withheld_paths := [_denied(layer, "This path is withheld by policy.") |
+	some layer in input.layers
+	layer.withholdsPath
+]
+
+_denied(layer, message) := {
+	"code": "POLICY_DENIED",
+	"message": message,
+	"remedy": sprintf("Do not work around it; the administrator of %s can change the rule.", [layer.source]),
+	"source": layer.source,
+}
+
+# METADATA
+# description: Globs of the paths that do not exist for this call.
+withhold contains pattern if {
+	some layer in input.layers
+	some pattern in layer.withhold
+}
+
+# METADATA
+# description: Globs of the paths that this call may not write.
+read_only contains pattern if {
+	some layer in input.layers
+	some pattern in layer.readOnly
+}
+
+# METADATA
+# description: The layers' warnings.
+notices contains message if {
+	some layer in input.layers
+	some message in layer.warn
+}

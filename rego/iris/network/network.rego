@@ -1,0 +1,39 @@
+# METADATA
+# description: Consent to network lookups. Without it a tool still runs, on local data.
+package iris.network
+
+# METADATA
+# description: Consent is saved by a person or given for one call. A revocation outranks both.
+# scope: document
+default allowed := false
+
+allowed if {
+	input.call.network
+	input.consent.saved == "granted"
+}
+
+allowed if {
+	input.call.network
+	input.consent.saved == "none"
+	input.call.arguments.allow_network == true
+}
+
+# METADATA
+# description: The answer when local data will not do, or null.
+refusal := null if {
+	not input.call.network
+} else := null if {
+	allowed
+} else := {
+	"code": "NETWORK_CONSENT_REQUIRED",
+	"message": "This needs a network lookup, which has not been allowed.",
+	"remedy": "Show the user the disclosure, and call again with allow_network: true if they agree.",
+	"disclosure": input.consent.disclosure,
+} if {
+	input.consent.saved == "none"
+} else := {
+	"code": "NETWORK_DISABLED",
+	"message": "This needs a network lookup, and lookups have been revoked on this machine.",
+	"remedy": "A person can allow them again with `iris deps --allow-network`.",
+	"disclosure": input.consent.disclosure,
+}

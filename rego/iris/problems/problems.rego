@@ -1,0 +1,92 @@
+# METADATA
+# description: Says whom each problem met while gathering facts refuses. The others get a notice.
+package iris.problems
+
+import data.iris.tools
+
+# METADATA
+# description: An agent started in a home folder would be handed every repository below it.
+root_unsafe := _refusal("ROOT_UNSAFE", problem) if {
+	problem := input.problems.root
+	input.call.repository
+	input.call.surface == "mcp"
+}
+
+# METADATA
+# description: A broken committed copy might hide a restriction, which matters for an agent alone.
+config_invalid := _refusal("CONFIG_INVALID", problem) if {
+	problem := input.problems.config
+	input.call.repository
+} else := _refusal("CONFIG_INVALID", problem) if {
+	problem := input.problems.committedConfig
+	input.call.repository
+	input.call.agent
+}
+
+# METADATA
+# description: A policy that cannot be evaluated, or a tool that has no row in the table.
+policy_error := _refusal("POLICY_ERROR", problem) if {
+	problem := input.problems.policy
+} else := {
+	"code": "POLICY_ERROR",
+	"message": sprintf("The built-in policy has no row for the tool %s.", [input.call.tool]),
+	"remedy": "Add one to its table of tools.",
+} if {
+	not tools[input.call.tool]
+}
+
+# METADATA
+# description: Without HEAD, a committed restriction could have been edited away on disk.
+git_unavailable := object.union(_refusal("GIT_UNAVAILABLE", problem), {"reason": problem.reason}) if {
+	problem := input.problems.git
+	input.call.repository
+	input.call.agent
+}
+
+# METADATA
+# description: The path, with its links resolved, leaves the root.
+path_outside_root := _refusal("PATH_OUTSIDE_ROOT", input.problems.path)
+
+# METADATA
+# description: The arguments do not fit the tool's schema.
+invalid_argument := _refusal("INVALID_ARGUMENT", input.problems.arguments)
+
+# METADATA
+# description: Only a person outside any organisation, or a script of theirs, may go unrecorded.
+audit_unavailable := _refusal("AUDIT_UNAVAILABLE", problem) if {
+	problem := input.problems.audit
+	_must_be_recorded
+}
+
+_must_be_recorded if input.call.surface == "mcp"
+
+_must_be_recorded if input.organisations != []
+
+# METADATA
+# description: Where the log cannot be written, neither is the cache.
+# scope: document
+default state_writable := true
+
+state_writable := false if input.problems.audit
+
+# METADATA
+# description: What an allowed call is told about the problems that did not refuse it.
+notices contains concat(" ", [problem.reason, consequence]) if {
+	some kind, problem in input.problems
+	consequence := _consequence[kind]
+}
+
+_consequence := {
+	"config": "The default settings were used.",
+	"committedConfig": "Agents are refused until that is mended.",
+	"git": "This call went by the files on disk alone.",
+	"audit": "This call was not recorded, and used no cache.",
+}
+
+_refusal(code, problem) := {
+	"code": code,
+	"message": problem.reason,
+	"remedy": problem.remedy,
+	"file": problem.file,
+	"line": problem.line,
+}
