@@ -1,0 +1,158 @@
+package workspace
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/iris/iris/internal/config"
+	"github.com/iris/iris/internal/state"
+)
+
+// A Folder holds what one folder sets for itself and all below it.
+type Folder struct {
+	Path   string
+	Parent *Folder
+	// Repository is the nearest that holds the folder, or nil.
+	Repository *Repository
+	// Disk is the folder's settings file, or nil. Committed holds its copies at HEAD.
+	Disk      *config.File
+	Committed []*config.File
+	// HasPolicy says that the folder has Rego in .iris/policy, on disk or at HEAD.
+	HasPolicy bool
+}
+
+// A Mark is a restriction or a project id that a folder gives itself.
+type Mark struct {
+	HandoffOff    bool
+	ProjectID     string
+	OnlyCommitted bool
+}
+
+// ConfigPath is where the folder's settings file is, or would be.
+func (f *Folder) ConfigPath() string { return filepath.Join(f.Path, config.FileName) }
+
+// PolicyPath is where the folder's policy is, or would be.
+func (f *Folder) PolicyPath() string { return filepath.Join(f.Path, policyFolder) }
+
+// Chain returns the folders from the top of the file system down to this one.
+func (f *Folder) Chain() []*Folder {
+	var chain []*Folder
+	for ; f != nil; f = f.Parent {
+		chain = append(chain, f)
+	}
+	slices.Reverse(chain)
+	return chain
+}
+
+// Marks adds up the folder's own marks, on disk and at HEAD.
+func (f *Folder) Marks() []Mark {
+	var marks []Mark
+	var disk Mark
+	if f.Disk != nil {
+		disk = Mark{HandoffOff: f.Disk.HandoffOff, ProjectID: f.Disk.ProjectID}
+		marks = append(marks, disk)
+	}
+	for _, file := range f.Committed {
+		mark := Mark{HandoffOff: file.HandoffOff && !disk.HandoffOff, OnlyCommitted: true}
+		if file.ProjectID != disk.ProjectID {
+			mark.ProjectID = file.ProjectID
+		}
+		marks = append(marks, mark)
+	}
+	return slices.DeleteFunc(marks, func(m Mark) bool { return !m.HandoffOff && m.ProjectID == "" })
+}
+
+// CommittedFault is what is wrong with the settings file at HEAD, or nil.
+func (f *Folder) CommittedFault() *config.Remark {
+	for _, file := range f.Committed {
+		if file.Fault != nil {
+			return file.Fault
+		}
+	}
+	return nil
+}
+
+// Sources returns the valid settings files on disk that apply here, from the top down.
+func (f *Folder) Sources() []config.Source {
+	var sources []config.Source
+	for _, folder := range f.Chain() {
+		if folder.Disk != nil && folder.Disk.Fault == nil {
+			sources = append(sources, config.Source{File: folder.Disk, Path: folder.ConfigPath()})
+		}
+	}
+	return sources
+}
+
+func (v *View) readSettings(f *Folder) {
+	f.Disk = v.readConfig(f)
+	for _, file := range f.Repository.committedIn(f.Path) {
+		switch {
+		case file.isPolicy:
+			f.HasPolicy = true
+		case file.Fault != "":
+			f.Committed = append(f.Committed, config.Invalid(file.Fault))
+		default:
+			f.Committed = append(f.Committed, config.Parse(file.Content))
+		}
+	}
+	f.HasPolicy = (f.HasPolicy || HoldsPolicy(f.PolicyPath())) && filepath.Dir(f.PolicyPath()) != v.reader.stateDir
+}
+
+// HoldsPolicy reports whether there is Rego at or below dir, or might be and cannot be seen.
+func HoldsPolicy(dir string) bool {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return false
+	}
+	return fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(name, ".rego") {
+			return fs.ErrExist
+		}
+		return err
+	}) != nil
+}
+
+func (v *View) readConfig(f *Folder) *config.File {
+	path := f.ConfigPath()
+	info, err := os.Lstat(path)
+	if state.IsAbsent(err) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ELOOP) {
+		return nil // a folder that cannot be entered has no file that could be read either
+	}
+	if _, inRoot := Within(v.Root, path); err == nil && inRoot && info.Mode()&fs.ModeSymlink != 0 {
+		location, _ := Resolve(path)
+		if _, ok := Within(v.Root, location.Path); !ok {
+			return config.Invalid("it is a link that leaves the root")
+		}
+	}
+	raw, err := readBounded(path, config.MaxBytes+1)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return config.Invalid("it cannot be read: " + err.Error())
+	}
+	return config.Parse(raw)
+}
+
+// ErrNotRegular is the error for a FIFO, a device or a folder where a file should be.
+var ErrNotRegular = errors.New("it is not a regular file")
+
+// ReadFlags open a file without waiting, as opening a FIFO otherwise would.
+const ReadFlags = os.O_RDONLY | syscall.O_NONBLOCK
+
+func readBounded(path string, limit int64) ([]byte, error) {
+	file, err := os.OpenFile(path, ReadFlags, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, ErrNotRegular
+	}
+	return io.ReadAll(io.LimitReader(file, limit))
+}

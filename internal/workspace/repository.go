@@ -1,0 +1,78 @@
+package workspace
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/iris/iris/internal/git"
+)
+
+// A Repository is a git working tree, perhaps inside another.
+type Repository struct {
+	Top string
+	// Head is empty when Err says why it could not be read.
+	Head git.Head
+	Err  error
+
+	outer *Repository
+	// committed holds Head's files by the folder that they govern, in lower case.
+	committed map[string][]committedFile
+	ignored   func() (map[string]bool, error)
+}
+
+type committedFile struct {
+	git.Blob
+	folder   string
+	isPolicy bool
+}
+
+func (v *View) openRepository(top string, outer *Repository) *Repository {
+	r := &Repository{Top: top, outer: outer, committed: map[string][]committedFile{}}
+	r.ignored = sync.OnceValues(func() (map[string]bool, error) { return git.Ignored(v.ctx, top) })
+	head, err := v.reader.heads.Head(v.ctx, top)
+	if r.Err = err; err != nil {
+		return r
+	}
+	r.Head = *head
+	for file, blob := range head.Files {
+		owner, isPolicy := policyOwner(file)
+		if !isPolicy {
+			owner = path.Dir(file)
+		}
+		folder := filepath.Join(top, owner)
+		key := strings.ToLower(folder)
+		r.committed[key] = append(r.committed[key], committedFile{Blob: blob, folder: folder, isPolicy: isPolicy})
+	}
+	return r
+}
+
+// committedIn asks the outer repositories too, or `git init` in a folder would shed its restrictions.
+func (r *Repository) committedIn(dir string) []committedFile {
+	var files []committedFile
+	for ; r != nil; r = r.outer {
+		for _, file := range r.committed[strings.ToLower(dir)] {
+			if file.folder == dir || sameFolder(file.folder, dir) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+// sameFolder holds for two spellings of one folder on a file system that ignores letter case.
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// Ignores reports whether git lists the path itself as ignored. It does not for the files of a
+// folder that it ignores as a whole.
+func (r *Repository) Ignores(path string) (bool, error) {
+	ignored, err := r.ignored()
+	name, _ := Within(r.Top, path)
+	return ignored[name], err
+}
