@@ -1,0 +1,233 @@
+package lang
+
+import (
+	"errors"
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/iris/iris/analysis/internal/facts"
+)
+
+var golang = Language{"go", parseGo}
+
+var goPrints = wordSet("print println fmt.Print fmt.Printf fmt.Println github.com/davecgh/go-spew/spew.Dump")
+
+func parseGo(source string) (*facts.File, error) {
+	positions := token.NewFileSet()
+	base := positions.Base()
+	file, err := parser.ParseFile(positions, "", source, parser.ParseComments|parser.SkipObjectResolution|parser.AllErrors)
+	w := &goWalker{Builder: facts.NewBuilder(source), base: base, isMain: file.Name.Name == "main", names: map[ast.Expr]string{}}
+	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
+		for _, syntaxError := range list {
+			if strings.Contains(syntaxError.Msg, "exceeded max nesting depth") {
+				return nil, errors.New("it is nested too deeply")
+			}
+			w.SyntaxErrors = append(w.SyntaxErrors, syntaxError.Pos.Offset)
+		}
+	}
+	for _, group := range file.Comments {
+		for _, comment := range group.List {
+			w.Comments = append(w.Comments, w.span(comment))
+		}
+	}
+	w.children(file)
+	return w.Finish(func(call facts.Call) bool { return goPrints[call.Callee] }), nil
+}
+
+type goWalker struct {
+	*facts.Builder
+	base   int
+	isMain bool
+	// names holds the variable or key that each value is given to.
+	names map[ast.Expr]string
+}
+
+// span stays inside the source, which the nodes of a broken file do not always.
+func (w *goWalker) span(n ast.Node) facts.Span {
+	start := min(max(int(n.Pos())-w.base, 0), len(w.Source))
+	return facts.Span{Start: start, End: min(max(int(n.End())-w.base, start), len(w.Source))}
+}
+
+func (w *goWalker) children(parent ast.Node) {
+	ast.Inspect(parent, func(n ast.Node) bool { return n == parent || n != nil && w.node(n) })
+}
+
+// node reports whether the walk should go on into n's children.
+func (w *goWalker) node(n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.FuncDecl:
+		w.declaredFunction(n)
+	case *ast.FuncLit:
+		w.function(n, w.names[n], n.Type)
+	case *ast.BlockStmt:
+		w.InScope(facts.BlockScope, func() { w.children(n) })
+	case *ast.IfStmt:
+		w.conditional(facts.If, n)
+	default:
+		kind := goStatementKind(n)
+		if kind == 0 {
+			w.note(n)
+			return true
+		}
+		w.InScope(facts.BlockScope, func() {
+			w.note(n)
+			w.InStatement(kind, w.span(n).Start, func() { w.children(n) })
+		})
+	}
+	return false
+}
+
+func goStatementKind(n ast.Node) facts.StatementKind {
+	switch n := n.(type) {
+	case *ast.ForStmt, *ast.RangeStmt:
+		return facts.Loop
+	case *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
+		return facts.Switch
+	case *ast.CaseClause:
+		if n.List != nil {
+			return facts.Case
+		}
+	case *ast.CommClause:
+		if n.Comm != nil {
+			return facts.Case
+		}
+	case *ast.BinaryExpr:
+		if n.Op == token.LAND {
+			return facts.And
+		} else if n.Op == token.LOR {
+			return facts.Or
+		}
+	}
+	return 0
+}
+
+func (w *goWalker) conditional(kind facts.StatementKind, n *ast.IfStmt) {
+	w.InScope(facts.BlockScope, func() {
+		w.InStatement(kind, w.span(n).Start, func() { w.children(&ast.IfStmt{Init: n.Init, Cond: n.Cond, Body: n.Body}) })
+		switch alternative := n.Else.(type) {
+		case *ast.IfStmt:
+			w.conditional(facts.ElseIf, alternative)
+		case *ast.BlockStmt:
+			w.InStatement(facts.Else, w.span(alternative).Start, func() { w.node(alternative) })
+		}
+	})
+}
+
+func (w *goWalker) declaredFunction(n *ast.FuncDecl) {
+	if n.Recv == nil {
+		w.Bind(n.Name.Name, "")
+	}
+	if n.Body != nil {
+		// What an Example prints is what `go test` checks.
+		w.InProgram = n.Recv == nil && (w.isMain && n.Name.Name == "main" || strings.HasPrefix(n.Name.Name, "Example"))
+		w.function(n, n.Name.Name, n.Type)
+		w.InProgram = false
+	}
+}
+
+func (w *goWalker) function(n ast.Node, name string, signature *ast.FuncType) {
+	w.InFunction(facts.Function{Span: w.span(n), Name: name, Parameters: signature.Params.NumFields()}, func() {
+		lists := []*ast.FieldList{signature.Params, signature.Results}
+		if declared, ok := n.(*ast.FuncDecl); ok {
+			lists = append(lists, declared.Recv)
+		}
+		for _, list := range lists {
+			for i := 0; list != nil && i < len(list.List); i++ {
+				for _, name := range list.List[i].Names {
+					w.Bind(name.Name, "")
+				}
+			}
+		}
+		w.children(n)
+	})
+}
+
+// note records what a node says apart from control flow.
+func (w *goWalker) note(n ast.Node) {
+	switch n := n.(type) {
+	case *ast.ImportSpec:
+		w.importSpec(n)
+	case *ast.ValueSpec:
+		targets := make([]ast.Expr, len(n.Names))
+		for i, name := range n.Names {
+			targets[i] = name
+		}
+		w.assign(targets, n.Values, true)
+	case *ast.AssignStmt:
+		w.assign(n.Lhs, n.Rhs, n.Tok == token.DEFINE)
+	case *ast.RangeStmt:
+		w.assign([]ast.Expr{n.Key, n.Value}, nil, n.Tok == token.DEFINE)
+	case *ast.KeyValueExpr:
+		w.assign([]ast.Expr{n.Key}, []ast.Expr{n.Value}, false)
+	case *ast.CallExpr:
+		if callee := goDottedName(n.Fun); callee != "" {
+			w.AddCall(w.span(n), callee)
+		}
+	case *ast.BasicLit:
+		if span := w.span(n); n.Kind == token.STRING && span.End-span.Start >= len(`""`) {
+			w.Literals = append(w.Literals, facts.Literal{Span: facts.Span{Start: span.Start + 1, End: span.End - 1}, Name: w.names[n]})
+		}
+	}
+}
+
+func (w *goWalker) assign(targets, values []ast.Expr, declares bool) {
+	for i, target := range targets {
+		if name, ok := target.(*ast.Ident); ok && declares {
+			w.Bind(name.Name, "")
+		}
+		if len(values) == len(targets) {
+			switch values[i].(type) {
+			case *ast.BasicLit, *ast.FuncLit:
+				w.names[values[i]] = goTargetName(target)
+			}
+		}
+	}
+}
+
+func goTargetName(target ast.Expr) string {
+	switch target := target.(type) {
+	case *ast.Ident:
+		return target.Name
+	case *ast.SelectorExpr:
+		return target.Sel.Name
+	case *ast.IndexExpr:
+		return goTargetName(target.Index)
+	case *ast.BasicLit:
+		return strings.Trim(target.Value, "\"`")
+	}
+	return ""
+}
+
+func goDottedName(callee ast.Expr) string {
+	switch callee := callee.(type) {
+	case *ast.Ident:
+		return callee.Name
+	case *ast.SelectorExpr:
+		if first, ok := callee.X.(*ast.Ident); ok {
+			return first.Name + "." + callee.Sel.Name
+		}
+	}
+	return ""
+}
+
+func (w *goWalker) importSpec(n *ast.ImportSpec) {
+	module, err := strconv.Unquote(n.Path.Value)
+	if err != nil {
+		return
+	}
+	if n.Name != nil {
+		w.Bind(n.Name.Name, module)
+	} else {
+		w.Bind(path.Base(module), module)
+	}
+	imported := facts.Import{Module: module, At: w.span(n).Start}
+	if host, _, _ := strings.Cut(module, "/"); strings.Contains(strings.Trim(host, "."), ".") {
+		imported.Package = module
+	}
+	w.Imports = append(w.Imports, imported)
+}

@@ -1,0 +1,36 @@
+// Package lang holds one front end for each language. A front end turns source into facts.
+package lang
+
+import (
+	"path"
+	"strings"
+
+	"github.com/iris/iris/analysis/internal/facts"
+)
+
+// A Language is a front end and the name that settings know it by.
+type Language struct {
+	Name  string
+	Parse func(source string) (*facts.File, error)
+}
+
+var byExtension = map[string]Language{
+	".js": javaScript, ".jsx": javaScript, ".mjs": javaScript, ".cjs": javaScript,
+	".ts": typeScript, ".mts": typeScript, ".cts": typeScript, ".tsx": typeScriptJSX,
+	".go": golang,
+	".py": python, ".pyi": python, ".pyw": python,
+}
+
+// Of returns the language of a file, by its name.
+func Of(file string) (Language, bool) {
+	language, ok := byExtension[strings.ToLower(path.Ext(file))]
+	return language, ok
+}
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}

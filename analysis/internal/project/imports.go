@@ -1,0 +1,64 @@
+// Package project holds the checks that need more than one file.
+package project
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/iris/iris/analysis/internal/rules"
+)
+
+// TooManyImports counts a file's third-party packages. Only the files around it can tell a package
+// from one of the project's own modules, so this rule runs outside the workers.
+func TooManyImports(files fs.FS, file string, packages []string, limit int) []rules.Hit {
+	if len(packages) <= limit {
+		return nil
+	}
+	isOwn := func(name string) bool { return standsBeside(files, file, name) }
+	if path.Ext(file) == ".go" {
+		module := goModuleOf(files, file)
+		isOwn = func(name string) bool { return strings.HasPrefix(name+"/", module+"/") }
+	}
+	count := 0
+	for _, name := range packages {
+		if !isOwn(name) {
+			count++
+		}
+	}
+	if count <= limit {
+		return nil
+	}
+	message := fmt.Sprintf("The file imports %d third-party packages; the limit is %d.", count, limit)
+	return []rules.Hit{{Rule: "too-many-imports", Line: 1, Message: message, Multiple: 1}}
+}
+
+// standsBeside reports whether a folder or module of that name is in one of the folders above the file.
+func standsBeside(files fs.FS, file, name string) bool {
+	for dir := file; dir != "."; {
+		dir = path.Dir(dir)
+		for _, candidate := range []string{name, name + ".py", "src/" + name} {
+			if _, err := fs.Stat(files, path.Join(dir, candidate)); err == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func goModuleOf(files fs.FS, file string) string {
+	const enough = 64 << 10
+	for dir := file; dir != "."; {
+		dir = path.Dir(dir)
+		if manifest, err := files.Open(path.Join(dir, "go.mod")); err == nil {
+			start, _ := io.ReadAll(io.LimitReader(manifest, enough))
+			_ = manifest.Close()
+			return modfile.ModulePath(start)
+		}
+	}
+	return ""
+}

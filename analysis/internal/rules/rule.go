@@ -1,0 +1,101 @@
+// Package rules holds the rules, one to a file. A rule reads facts and settings, and knows no language.
+package rules
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/iris/iris/analysis/internal/facts"
+	"github.com/iris/iris/analysis/report"
+	"github.com/iris/iris/internal/secret"
+	"github.com/iris/iris/internal/text"
+)
+
+type rule struct {
+	id  string
+	run func(*pass)
+}
+
+var all = []rule{
+	consoleLog, deepNesting, fileTooLong, functionTooLong, hardcodedSecret, highComplexity,
+	longParamList, parseError, todo, tooManyFunctions,
+}
+
+// A Hit is a finding before it has a path, a severity and a cost. It holds no source text.
+type Hit struct {
+	Rule    string `json:"rule"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+	// Anchor is a hash of what the hit is about, which does not change when its line moves.
+	Anchor string `json:"anchor,omitempty"`
+	// Multiple is how many times the hit costs its rule's weight.
+	Multiple int `json:"multiple"`
+}
+
+// Run applies every rule to a file.
+func Run(file *facts.File, settings report.Settings) []Hit {
+	p := &pass{File: file, settings: settings}
+	for _, r := range all {
+		p.rule = r.id
+		r.run(p)
+	}
+	return p.hits
+}
+
+// A pass is one rule's view of one file.
+type pass struct {
+	*facts.File
+	settings report.Settings
+	rule     string
+	hits     []Hit
+}
+
+// report adds a hit at an offset. About is what it concerns, in words that survive edits elsewhere.
+func (p *pass) report(at int, about, format string, args ...any) *Hit {
+	anchor := sha256.Sum256([]byte(secret.MaskText(strings.Join(strings.Fields(about), " "))))
+	p.hits = append(p.hits, Hit{
+		Rule: p.rule, Line: p.Line(at), Message: secret.MaskText(fmt.Sprintf(format, args...)),
+		Anchor: hex.EncodeToString(anchor[:6]), Multiple: 1,
+	})
+	return &p.hits[len(p.hits)-1]
+}
+
+// functions returns those that ignoreFunctions does not name.
+func (p *pass) functions() []*facts.Function {
+	if len(p.settings.IgnoreFunctions) == 0 {
+		return p.Functions
+	}
+	return slices.DeleteFunc(slices.Clone(p.Functions), func(f *facts.Function) bool {
+		return slices.ContainsFunc(p.settings.IgnoreFunctions, func(pattern string) bool {
+			matched, _ := path.Match(pattern, f.Name)
+			return f.Name != "" && (matched || pattern == f.Name)
+		})
+	})
+}
+
+// identity names a function by those around it, so that like-named ones in other places differ.
+func identity(f *facts.Function) string {
+	const deepest = 8
+	var names []string
+	for ; f != nil && len(names) < deepest; f = f.Outer {
+		names = append(names, f.Name)
+	}
+	return strings.Join(names, "<")
+}
+
+// subject names a function at the start of a message.
+func subject(f *facts.Function) string {
+	switch {
+	case f.Outer == nil:
+		return "Top-level code"
+	case f.Name == "":
+		return "This function"
+	}
+	return "Function " + shortName(f.Name)
+}
+
+func shortName(name string) string { return text.Shorten(secret.MaskText(name), 60) }

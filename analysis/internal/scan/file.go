@@ -1,0 +1,111 @@
+package scan
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+
+	"github.com/iris/iris/analysis/internal/project"
+	"github.com/iris/iris/analysis/report"
+	"github.com/iris/iris/internal/text"
+)
+
+const maxSourceBytes = 2 << 20
+
+var errTooLarge = fmt.Errorf("it is larger than %d MB", maxSourceBytes>>20)
+
+// An outcome is what became of one candidate. With nothing set, the scan ended before its turn.
+type outcome struct {
+	file                        *report.File
+	skipped                     *report.Skipped
+	generated, minified, cached bool
+}
+
+// A fileScan takes candidates from their bytes to their results.
+type fileScan struct {
+	files   Source
+	workers *pool
+	cache   cache
+	// encoded holds the JSON of each distinct Settings, for cache keys.
+	encoded map[*report.Settings][]byte
+}
+
+func newFileScan(files Source, workers *pool, c cache, candidates []candidate) *fileScan {
+	s := &fileScan{files: files, workers: workers, cache: c, encoded: map[*report.Settings][]byte{}}
+	for _, each := range candidates {
+		if s.encoded[each.settings] == nil {
+			s.encoded[each.settings], _ = json.Marshal(each.settings) // plain data always encodes
+		}
+	}
+	return s
+}
+
+func (s *fileScan) run(ctx context.Context, c candidate) (o outcome) {
+	// This runs on a goroutine of the scan's own, out of reach of the caller's recover.
+	defer func() {
+		if cause := recover(); cause != nil {
+			o = outcome{skipped: &report.Skipped{Path: c.path, Code: report.SkipParser, Reason: fmt.Sprint("the analyser failed on it: ", cause)}}
+		}
+	}()
+	source, err := readSource(s.files, c.path)
+	switch {
+	case err != nil:
+		return outcome{skipped: new(skippedFor(c.path, err))}
+	case !c.named && hasGeneratedHeader(source):
+		return outcome{generated: true}
+	case !c.named && isMinified(c.path, source):
+		return outcome{minified: true}
+	}
+	j := job{Path: c.path, Source: source, Settings: *c.settings}
+	key := keyOf(j, s.encoded[c.settings])
+	result, cached := s.cache.get(key)
+	if !cached {
+		if result, err = s.workers.run(ctx, j); err != nil {
+			return outcome{}
+		}
+		s.cache.put(key, result)
+	}
+	if result.Failure != "" {
+		return outcome{skipped: &report.Skipped{Path: c.path, Code: report.SkipParser, Reason: result.Failure}}
+	}
+	hits := slices.Concat(result.Hits, project.TooManyImports(s.files, c.path, result.Packages, c.settings.MaxImportsPerFile))
+	return outcome{file: new(judge(c.path, hits, c.settings)), cached: cached}
+}
+
+func readSource(files fs.FS, name string) ([]byte, error) {
+	file, err := files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > maxSourceBytes {
+		return nil, errTooLarge
+	}
+	raw := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := raw.ReadFrom(io.LimitReader(file, maxSourceBytes+1)); err != nil {
+		return nil, err
+	}
+	if raw.Len() > maxSourceBytes {
+		return nil, errTooLarge
+	}
+	return text.Decode(raw.Bytes())
+}
+
+func skippedFor(name string, err error) report.Skipped {
+	skipped := unreadable(name, err)
+	if errors.Is(err, errTooLarge) {
+		skipped.Code = report.SkipTooLarge
+	} else if errors.Is(err, text.ErrBinary) {
+		skipped.Code = report.SkipBinary
+	}
+	return skipped
+}

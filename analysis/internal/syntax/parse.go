@@ -1,0 +1,72 @@
+// Package syntax parses source with tree-sitter. It is the only package that uses cgo.
+package syntax
+
+// #include <stdlib.h>
+// #include "flatten.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+	"unsafe"
+
+	// Each links a grammar, and the parser itself, for the C code here to call.
+	_ "github.com/smacker/go-tree-sitter/javascript"
+	_ "github.com/smacker/go-tree-sitter/python"
+	_ "github.com/smacker/go-tree-sitter/typescript/tsx"
+	_ "github.com/smacker/go-tree-sitter/typescript/typescript"
+)
+
+const (
+	parseTimeout = 5 * time.Second
+	maxDepth     = 10_000
+)
+
+// A Grammar parses one language.
+type Grammar struct {
+	language unsafe.Pointer
+	kinds    []string
+	fields   []string
+}
+
+// The grammars, each loaded on first use.
+var (
+	JavaScript = sync.OnceValue(func() *Grammar { return load(C.tree_sitter_javascript()) })
+	TypeScript = sync.OnceValue(func() *Grammar { return load(C.tree_sitter_typescript()) })
+	TSX        = sync.OnceValue(func() *Grammar { return load(C.tree_sitter_tsx()) })
+	Python     = sync.OnceValue(func() *Grammar { return load(C.tree_sitter_python()) })
+)
+
+func load(language unsafe.Pointer) *Grammar {
+	g := &Grammar{language: language}
+	for kind := range C.ts_language_symbol_count(language) {
+		g.kinds = append(g.kinds, C.GoString(C.ts_language_symbol_name(language, C.uint16_t(kind))))
+	}
+	for field := range C.ts_language_field_count(language) + 1 {
+		g.fields = append(g.fields, C.GoString(C.ts_language_field_name_for_id(language, C.uint16_t(field))))
+	}
+	return g
+}
+
+type flatNode = C.iris_node
+
+// Parse builds the tree of parsed. Nodes give their text from source, which is as long as parsed:
+// the two differ where a form that the grammar lacks was rewritten.
+func (g *Grammar) Parse(parsed, source string) (*Tree, error) {
+	flat := C.iris_parse(g.language, (*C.char)(unsafe.Pointer(unsafe.StringData(parsed))), C.uint32_t(len(parsed)),
+		C.uint64_t(parseTimeout.Microseconds()), maxDepth)
+	defer C.free(unsafe.Pointer(flat.nodes))
+	switch flat.status {
+	case C.IRIS_PARSED:
+		return &Tree{grammar: g, source: source, nodes: slices.Clone(unsafe.Slice(flat.nodes, flat.count)), hasError: bool(flat.has_error)}, nil
+	case C.IRIS_TOO_SLOW:
+		return nil, fmt.Errorf("parsing it took more than %s", parseTimeout)
+	case C.IRIS_TOO_DEEP:
+		return nil, fmt.Errorf("it is nested more than %d levels deep", maxDepth)
+	default:
+		return nil, errors.New("the parser ran out of memory")
+	}
+}

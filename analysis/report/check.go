@@ -1,0 +1,41 @@
+package report
+
+// Check is the result of iris_check. Its findings and skipped files are one page of each; every
+// other field describes the whole scan.
+type Check struct {
+	Scope string `json:"scope"`
+	Path  string `json:"path"`
+	// Score is the mean of the files' scores, or nil when none was analysed.
+	Score           *float64 `json:"score"`
+	Passed          bool     `json:"passed"`
+	FailedBecause   []string `json:"failedBecause"`
+	FileCount       int      `json:"fileCount"`
+	FailedFileCount int      `json:"failedFileCount"`
+
+	Findings                []Finding      `json:"findings"`
+	TotalFindingCount       int            `json:"totalFindingCount"`
+	ReturnedFindingCount    int            `json:"returnedFindingCount"`
+	FindingCountsBySeverity SeverityCounts `json:"findingCountsBySeverity"`
+	// DroppedFindingCountsBySeverity counts those not in Findings, by min_severity or for lack of room.
+	DroppedFindingCountsBySeverity SeverityCounts `json:"droppedFindingCountsBySeverity"`
+
+	Skipped          []Skipped `json:"skipped"`
+	SkippedCount     int       `json:"skippedCount"`
+	Excluded         Excluded  `json:"excluded"`
+	WithheldByPolicy int       `json:"withheldByPolicy"`
+	Partial          bool      `json:"partial"`
+	NextCursor       string    `json:"nextCursor,omitempty"`
+}
+
+// SeverityCounts counts findings by severity.
+type SeverityCounts struct {
+	Critical int `json:"critical"`
+	High     int `json:"high"`
+	Medium   int `json:"medium"`
+	Low      int `json:"low"`
+}
+
+// Add changes the count of one severity.
+func (c *SeverityCounts) Add(severity Severity, n int) {
+	*[]*int{&c.Critical, &c.High, &c.Medium, &c.Low}[severity.Rank()] += n
+}
