@@ -2,6 +2,7 @@ package auth
 
 import (
 	"maps"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"time"
@@ -33,8 +34,8 @@ type Facts struct {
 	Server        string
 	Pinned        bool
 	RequireSignIn bool
-	// ManagedDir is where the machine's administrator keeps settings and policy.
-	ManagedDir string
+	// ManagedPolicyDir is where the machine's administrator keeps policy.
+	ManagedPolicyDir string
 	// Unreadable lists the files that might hold a restriction and could not be read.
 	Unreadable []Unreadable
 }
@@ -72,7 +73,7 @@ func (s *Store) renewLocal() error {
 }
 
 func (s *Store) read() Facts {
-	facts := Facts{Now: s.wall(), Verification: verificationNone, ManagedDir: s.managedDir}
+	facts := Facts{Now: s.wall(), Verification: verificationNone, ManagedPolicyDir: filepath.Join(s.managedDir, "policy")}
 	// A sign-in writes the keys before the licence, so the licence is read first.
 	current, signInErr := signInFile.Read(s.home)
 	t := s.readTrustInto(&facts)

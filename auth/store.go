@@ -37,6 +37,9 @@ func Open(options Options) *Store {
 	return s
 }
 
+// Home is the state folder.
+func (s *Store) Home() string { return string(s.home) }
+
 // The ways to sign in.
 const (
 	methodLocal = "local"

@@ -68,16 +68,6 @@ func (f *Folder) Marks() []Mark {
 	return slices.DeleteFunc(marks, func(m Mark) bool { return !m.HandoffOff && m.ProjectID == "" })
 }
 
-// CommittedFault is what is wrong with the settings file at HEAD, or nil.
-func (f *Folder) CommittedFault() *config.Remark {
-	for _, file := range f.Committed {
-		if file.Fault != nil {
-			return file.Fault
-		}
-	}
-	return nil
-}
-
 // Sources returns the valid settings files on disk that apply here, from the top down.
 func (f *Folder) Sources() []config.Source {
 	var sources []config.Source

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iris/iris/auth"
+	"github.com/iris/iris/internal/agents"
+	"github.com/iris/iris/internal/audit"
+	"github.com/iris/iris/internal/state"
+)
+
+func (a *app) authCommand() *cobra.Command {
+	return group("auth", "Sign in and out", a.loginCommand(),
+		&cobra.Command{
+			Use:     "status",
+			Short:   "Show the licence, and the restrictions that apply",
+			Example: "  iris auth status --format json",
+			Args:    cobra.NoArgs,
+			RunE:    func(command *cobra.Command, _ []string) error { return a.showStatus(command, showSignIn) },
+		},
+		&cobra.Command{
+			Use:     "logout",
+			Short:   "Sign out; your organisations' restrictions stay",
+			Example: "  iris auth logout",
+			Args:    cobra.NoArgs,
+			RunE:    func(command *cobra.Command, _ []string) error { return a.logout(command) },
+		},
+		&cobra.Command{
+			Use:     "forget ISSUER",
+			Short:   "Drop an issuer's keys and remembered restrictions, as a last resort",
+			Example: "  iris auth forget https://iris.acme.example",
+			Args:    cobra.ExactArgs(1),
+			RunE:    func(command *cobra.Command, args []string) error { return a.forget(command, args[0]) },
+		})
+}
+
+func (a *app) logout(command *cobra.Command) error {
+	before := a.signIn.Facts()
+	if err := a.signIn.Logout(); err != nil {
+		return err
+	}
+	if before.Verification != "none" {
+		a.recordOrWarn(authEvent("logout", before))
+	}
+	return a.showStatus(command, showSignIn)
+}
+
+func (a *app) forget(command *cobra.Command, issuer string) error {
+	var err error
+	// An agent that wanted its restrictions gone would not pass --agent, so the guess counts too.
+	if guess := agents.Guess(a.getenv); a.agent || guess != "" {
+		err = refusedError{fmt.Errorf("an agent (%s) may not lift an organisation's restrictions; a person must run this in their own terminal", cmp.Or(guess, "--agent"))}
+	} else {
+		err = a.signIn.Forget(issuer, func(issuer string) error {
+			if err := a.record(audit.Auth{Action: "forget", Issuer: issuer}); err != nil {
+				return refusedError{fmt.Errorf("AUDIT_UNAVAILABLE: nothing was forgotten, because the audit log cannot be written: %w", err)}
+			}
+			return nil
+		})
+	}
+	if _, refused := errors.AsType[refusedError](err); refused || errors.Is(err, auth.ErrPinned) {
+		a.recordOrWarn(audit.Auth{Action: "forget", Issuer: issuer, Refused: err.Error()})
+	}
+	if err != nil {
+		return err
+	}
+	return a.showStatus(command, showSignIn)
+}
+
+func authEvent(action string, facts auth.Facts) audit.Auth {
+	return audit.Auth{Action: action, Issuer: facts.Claims.Issuer, Subject: facts.Claims.Subject, Method: facts.Method, SelfIssued: facts.SelfIssued}
+}
+
+func (a *app) auditLog() *audit.Log { return audit.Open(state.Dir(a.options.Home), time.Now) }
+
+func (a *app) record(event audit.Auth) error {
+	event.Client = agents.Guess(a.getenv)
+	return a.auditLog().Append(audit.Record{Type: audit.TypeAuth, Session: cmp.Or(a.sessionKey, audit.NewID()), Auth: &event})
+}
+
+func (a *app) recordOrWarn(event audit.Auth) {
+	if err := a.record(event); err != nil {
+		say(a.errOut, "Notice: this was not recorded, because the audit log cannot be written: %s.", err.Error())
+	}
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iris/iris/internal/mcpserver"
+	"github.com/iris/iris/tools"
+)
+
+func (a *app) mcpCommand() *cobra.Command {
+	var root string
+	command := &cobra.Command{
+		Use:     "mcp",
+		Short:   "Serve the tools to an agent, over MCP on stdin and stdout",
+		Example: "  claude mcp add iris -- iris mcp\n  iris mcp --root /path/to/project",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			here, err := os.Getwd()
+			if err != nil {
+				return err
+			}
+			if isTerminal(a.in) {
+				a.explainMCP(command, root)
+			}
+			gateway := tools.New(a.signIn)
+			defer gateway.Close()
+			return mcpserver.Serve(command.Context(), gateway, mcpserver.Options{
+				Root: root, ProjectDir: a.getenv("CLAUDE_PROJECT_DIR"), WorkingDir: here,
+				MaxResponseBytes: a.maxResponseBytes, In: a.in, Out: a.out, Log: a.errOut,
+			})
+		},
+	}
+	command.Flags().StringVar(&root, "root", "", "the project's `folder` (default: the client's first root, $CLAUDE_PROJECT_DIR, or the working directory)")
+	return command
+}
+
+// explainMCP is for someone who typed the command that their agent should run.
+func (a *app) explainMCP(command *cobra.Command, root string) {
+	program, err := os.Executable()
+	if err != nil {
+		program = "iris"
+	}
+	args := []string{"mcp"}
+	if root != "" {
+		args = append(args, "--root", root)
+	}
+	// Some clients strip the environment, so a state folder from there goes on the command line.
+	if command.Flags().Changed("home") || a.getenv("IRIS_HOME") != "" {
+		args = append(args, "--home", a.options.Home)
+	}
+	quotedProgram, _ := json.Marshal(program)
+	quotedArgs, _ := json.Marshal(args)
+	fmt.Fprintf(a.errOut, `This is a terminal, and iris mcp is meant to be started by an agent. Paste this into its MCP settings:
+
+{
+  "mcpServers": {
+    "iris": {"command": %s, "args": %s}
+  }
+}
+
+The server is now waiting for JSON-RPC. Press Ctrl-C to leave.
+`, quotedProgram, quotedArgs)
+}

@@ -1,0 +1,64 @@
+package mcpserver
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+)
+
+const maxLineBytes = 2 << 20
+
+// readLine returns the next line. Of one over the limit it returns only the start, and drains the rest.
+func readLine(in *bufio.Reader) (line []byte, tooLong bool, err error) {
+	for {
+		var part []byte
+		part, err = in.ReadSlice('\n')
+		if tooLong = tooLong || len(line)+len(bytes.TrimRight(part, "\r\n")) > maxLineBytes; !tooLong {
+			line = append(line, part...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))), tooLong, err
+		}
+	}
+}
+
+// idOf finds the id in what may be only the start of a message, so that an error reaches the
+// request that caused it and the client need not wait for a time-out.
+func idOf(message []byte) json.RawMessage {
+	decoder := json.NewDecoder(bytes.NewReader(message))
+	if open, _ := decoder.Token(); open == json.Delim('{') {
+		for {
+			var value json.RawMessage
+			key, err := decoder.Token()
+			if err != nil || decoder.Decode(&value) != nil {
+				break
+			}
+			if key == "id" && bytes.ContainsAny(value[:1], `"-0123456789`) {
+				return value
+			}
+		}
+	}
+	return json.RawMessage("null")
+}
+
+// errorLine is written by hand because the SDK cannot give an error a null id.
+func errorLine(id json.RawMessage, code int64, message string) []byte {
+	line, _ := json.Marshal(struct { // plain data always encodes
+		Version string          `json:"jsonrpc"`
+		ID      json.RawMessage `json:"id"`
+		Error   jsonrpc.Error   `json:"error"`
+	}{"2.0", id, jsonrpc.Error{Code: code, Message: message}})
+	return line
+}
+
+// decode returns a message, or the error line that answers it.
+func decode(raw []byte) (jsonrpc.Message, []byte) {
+	message, err := jsonrpc.DecodeMessage(raw)
+	if response, ok := message.(*jsonrpc.Response); err != nil || ok && response.Result == nil && response.Error == nil {
+		return nil, errorLine(idOf(raw), jsonrpc.CodeInvalidRequest, `this is not a JSON-RPC 2.0 message: it needs "jsonrpc": "2.0", a method, and an id that is a string or an integer`)
+	}
+	return message, nil
+}

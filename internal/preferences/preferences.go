@@ -1,0 +1,22 @@
+// Package preferences holds what a person has chosen for this machine.
+package preferences
+
+import "github.com/iris/iris/internal/state"
+
+type saved struct {
+	NetworkConsent string `json:"networkConsent,omitempty"`
+}
+
+var file = state.File[saved]{Name: "preferences.json", Version: 1}
+
+// NetworkConsent returns "none", "granted" or "revoked". A file that cannot be understood may have
+// held a revocation, and counts as one.
+func NetworkConsent(home state.Dir) string {
+	switch content, err := file.Read(home); {
+	case err == nil && content.NetworkConsent == "":
+		return "none"
+	case err == nil && content.NetworkConsent == "granted":
+		return "granted"
+	}
+	return "revoked"
+}

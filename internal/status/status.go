@@ -1,0 +1,51 @@
+// Package status is the shape of iris_status's result, which the gateway fills and the CLI shows.
+package status
+
+import (
+	"time"
+
+	"github.com/iris/iris/policy"
+)
+
+// Allowed stands in Report.Tools where no refusal's code does.
+const Allowed = "allowed"
+
+// A Report says where a caller stands.
+type Report struct {
+	Version        string         `json:"version"`
+	Root           string         `json:"root"`
+	RootSource     string         `json:"rootSource"`
+	Licence        Licence        `json:"licence"`
+	Organisations  []Organisation `json:"organisations"`
+	NetworkConsent string         `json:"networkConsent"`
+	// Tools gives, by tool and scope, what this caller would get at the root.
+	Tools map[string]map[string]string `json:"tools"`
+	// Refusals has the first refusal of each code in Tools.
+	Refusals []*policy.Refusal `json:"refusals"`
+	// AgentRefusal is what keeps an agent from even the Free repository tools here, or nil.
+	AgentRefusal *policy.Refusal `json:"agentRefusal"`
+}
+
+// Licence is the sign-in and what it comes to.
+type Licence struct {
+	policy.Standing
+	Reason     string    `json:"reason,omitempty"`
+	Method     string    `json:"method,omitempty"`
+	SelfIssued bool      `json:"selfIssued"`
+	Issuer     string    `json:"issuer,omitempty"`
+	Subject    string    `json:"subject,omitempty"`
+	Email      string    `json:"email,omitempty"`
+	RefreshBy  time.Time `json:"refreshBy,omitzero"`
+	ExpiresAt  time.Time `json:"expiresAt,omitzero"`
+}
+
+// An Organisation is one whose restrictions bind this machine.
+type Organisation struct {
+	ID           string `json:"id"`
+	Name         string `json:"name"`
+	Issuer       string `json:"issuer"`
+	SignedIn     bool   `json:"signedIn"`
+	AgentHandoff string `json:"agentHandoff"`
+	// RestrictedProjects are those whose own agentHandoff is false.
+	RestrictedProjects []string `json:"restrictedProjects"`
+}

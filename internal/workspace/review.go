@@ -1,0 +1,79 @@
+package workspace
+
+import (
+	"fmt"
+
+	"github.com/iris/iris/internal/config"
+)
+
+// A Fault is a cause and a way out, each in a sentence. File is from the root.
+type Fault struct {
+	Reason string
+	Remedy string
+	File   string
+	Line   int
+}
+
+// A Review is what is amiss in one folder. Each Fault is nil where nothing is.
+type Review struct {
+	Config *Fault
+	// CommittedConfig is set when the copy at HEAD is invalid and none on disk takes its place.
+	CommittedConfig *Fault
+	Policy          *Fault
+	Git             *Fault
+	Notices         []string
+}
+
+// Review checks what a folder itself sets, leaving out the folders above it.
+func (v *View) Review(f *Folder) Review {
+	var r Review
+	if f.Disk != nil || len(f.Committed) > 0 {
+		r = reviewSettings(f, v.Name(f.ConfigPath()))
+	}
+	if f.HasPolicy {
+		r.Policy = UnsupportedPolicy(v.Name(f.PolicyPath()))
+	}
+	if repository := f.Repository; repository != nil && repository.Top == f.Path && repository.Err != nil {
+		r.Git = &Fault{
+			Reason: fmt.Sprintf("What is committed in %s cannot be read: %v.", f.Path, repository.Err),
+			Remedy: "Make `git rev-parse HEAD` work there for the user who runs Iris, with git on the PATH.",
+		}
+	}
+	return r
+}
+
+// UnsupportedPolicy is the fault for an administrator's policy, which must refuse rather than be passed over.
+func UnsupportedPolicy(where string) *Fault {
+	return &Fault{
+		Reason: fmt.Sprintf("%s holds an administrator's policy, which this version of Iris cannot evaluate.", where),
+		Remedy: "Use a version of Iris that can, or have its administrator remove it.", File: where, Line: 1,
+	}
+}
+
+func reviewSettings(f *Folder, name string) Review {
+	var r Review
+	if f.Disk != nil {
+		if f.Disk.Fault != nil {
+			r.Config = invalid(name, "", f.Disk.Fault, "Correct that line, then call again.")
+		}
+		for _, warning := range f.Disk.Warnings {
+			r.Notices = append(r.Notices, fmt.Sprintf("%s:%d: %s.", name, warning.Line, warning.Text))
+		}
+	}
+	for _, committed := range f.Committed {
+		if committed.Fault == nil {
+			continue
+		}
+		fault := invalid(name, " as committed at HEAD", committed.Fault, "Commit its removal, or put a valid file in its place.")
+		if f.Disk == nil {
+			r.CommittedConfig = fault
+		} else {
+			r.Notices = append(r.Notices, fault.Reason+" The copy on disk is used.")
+		}
+	}
+	return r
+}
+
+func invalid(name, where string, remark *config.Remark, remedy string) *Fault {
+	return &Fault{Reason: fmt.Sprintf("%s:%d is invalid%s: %s.", name, remark.Line, where, remark.Text), Remedy: remedy, File: name, Line: remark.Line}
+}

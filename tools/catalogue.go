@@ -1,0 +1,35 @@
+package tools
+
+import (
+	"encoding/json"
+
+	"github.com/iris/iris/tools/internal/builtin"
+)
+
+// A Tool describes a tool to a client.
+type Tool struct {
+	Name, Title, Description string
+	// InputSchema is a flat JSON Schema, since clients disagree on anything more.
+	InputSchema json.RawMessage
+	// Writes and Network say what a call to it may do.
+	Writes, Network bool
+}
+
+// Tools lists every tool, whatever the licence and the restrictions.
+func (g *Gateway) Tools() []Tool {
+	var listed []Tool
+	for _, tool := range g.tools {
+		properties := map[string]builtin.Parameter{}
+		for _, parameter := range tool.Accepts() {
+			properties[parameter.Name] = parameter
+		}
+		schema, _ := json.Marshal(struct { // plain data always encodes
+			Type       string                       `json:"type"`
+			Properties map[string]builtin.Parameter `json:"properties"`
+		}{"object", properties})
+		listed = append(listed, Tool{
+			Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: schema, Writes: tool.Writes, Network: tool.Network,
+		})
+	}
+	return listed
+}

@@ -1,0 +1,104 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/iris/iris/auth"
+	"github.com/iris/iris/internal/preferences"
+	"github.com/iris/iris/internal/text"
+	"github.com/iris/iris/internal/workspace"
+	"github.com/iris/iris/policy"
+	"github.com/iris/iris/tools/internal/builtin"
+)
+
+const longestName = 100
+
+// facts is all that is found out about a call before it is decided. Nothing here decides anything:
+// what went wrong goes into the input, for the policy to judge.
+type facts struct {
+	id      string
+	call    Call
+	tool    builtin.Tool
+	input   policy.Input
+	signIn  auth.Facts
+	view    *workspace.View
+	notices []string
+}
+
+func (g *Gateway) gather(ctx context.Context, id string, call Call) *facts {
+	f := &facts{id: id, call: call, signIn: g.signIn.Facts()}
+	f.input = policy.Input{
+		Version: policy.InputVersion, Now: f.signIn.Now.Truncate(time.Second),
+		Consent:    policy.Consent{Saved: preferences.NetworkConsent(g.home), Disclosure: policy.Disclosure{Sends: []string{}, To: []string{}}},
+		Repository: policy.Repository{ProjectIDs: []string{}, Marks: []policy.Mark{}},
+		Layers:     []policy.Layer{},
+	}
+	f.addCall(g.tools)
+	f.addSignIn()
+	f.addPlace(ctx, g.workspaces)
+	return f
+}
+
+func (f *facts) addCall(tools []builtin.Tool) {
+	f.tool = builtin.Tool{Name: text.Shorten(f.call.Tool, longestName)}
+	if at := slices.IndexFunc(tools, func(tool builtin.Tool) bool { return tool.Name == f.call.Tool }); at >= 0 {
+		f.tool = tools[at]
+	}
+	var arguments builtin.Arguments
+	var reason, remedy string
+	switch {
+	case len(f.call.Arguments) > 0 && json.Unmarshal(f.call.Arguments, &arguments) != nil:
+		reason, remedy = "The arguments are not a JSON object.", `Send them as {"name": value}.`
+	case f.tool.Run == nil:
+		reason, remedy = fmt.Sprintf("There is no tool called %q.", f.tool.Name), "List the tools, and call one of those."
+	default:
+		reason, remedy = f.tool.Check(arguments)
+	}
+	if reason != "" {
+		f.input.Problems.Arguments = &policy.Problem{Reason: reason, Remedy: remedy}
+	}
+	if arguments == nil {
+		arguments = builtin.Arguments{}
+	}
+	f.input.Call = policy.Call{
+		Tool: f.tool.Name, Server: "iris", Surface: string(f.call.Surface), Agent: f.call.Agent || f.call.Surface != CLI,
+		Client: text.Shorten(f.call.Client, longestName), Scope: "none", Arguments: arguments,
+		Repository: f.tool.Repository, Writes: f.tool.Writes, Network: f.tool.Network,
+	}
+}
+
+func (f *facts) addSignIn() {
+	s, claims := f.signIn, f.signIn.Claims
+	f.input.Machine = policy.Machine{Server: s.Server, Pinned: s.Pinned, RequireSignIn: s.RequireSignIn}
+	f.input.Licence = policy.Licence{
+		Verification: s.Verification, Reason: text.Shorten(s.Reason, 500), Tier: claims.Tier, Issuer: claims.Issuer, Subject: claims.Subject,
+		Email: claims.Email, SelfIssued: s.SelfIssued, RefreshBy: claims.RefreshBy, ExpiresAt: claims.ExpiresAt, UpgradeURL: claims.UpgradeURL,
+	}
+	f.input.Organisations = []policy.Organisation{}
+	for _, m := range s.Memberships {
+		org := policy.Organisation{ID: m.ID, Name: m.Name, Issuer: m.Issuer, SignedIn: m.SignedIn, AgentHandoff: m.AgentHandoff, Projects: []policy.Project{}}
+		for _, project := range m.Projects {
+			org.Projects = append(org.Projects, policy.Project{ID: project.ID, AgentHandoff: project.AgentHandoff == nil || *project.AgentHandoff})
+		}
+		f.input.Organisations = append(f.input.Organisations, org)
+		if m.Policy != "" {
+			keepFirst(&f.input.Problems.Policy, workspace.UnsupportedPolicy("The organisation "+m.ID))
+		}
+	}
+	for _, file := range s.Unreadable {
+		keepFirst(&f.input.Problems.Config, &workspace.Fault{Reason: text.Sentence(file.Reason), Remedy: file.Remedy, File: file.File, Line: 1})
+	}
+	if workspace.HoldsPolicy(s.ManagedPolicyDir) {
+		keepFirst(&f.input.Problems.Policy, workspace.UnsupportedPolicy(s.ManagedPolicyDir))
+	}
+}
+
+func keepFirst(problem **policy.Problem, fault *workspace.Fault) {
+	if *problem == nil {
+		*problem = (*policy.Problem)(fault)
+	}
+}

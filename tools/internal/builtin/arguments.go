@@ -1,0 +1,108 @@
+package builtin
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/iris/iris/internal/text"
+)
+
+// LongestText is the most bytes that a string argument may hold.
+const LongestText = 4096
+
+// A Parameter is one argument that a tool takes. Its JSON form is its schema.
+type Parameter struct {
+	Name string `json:"-"`
+	// Type is "string", "boolean" or "number".
+	Type        string   `json:"type"`
+	Description string   `json:"description"`
+	Enum        []string `json:"enum,omitempty"`
+	// Maximum bounds a number, which must also be above zero.
+	Maximum float64 `json:"maximum,omitempty"`
+}
+
+// MaxScanSeconds is the longest that a scan may be given.
+const MaxScanSeconds = 900
+
+var (
+	pathParameter       = Parameter{Name: "path", Type: "string", Description: "A file or folder, from the root or absolute. The default is the whole workspace."}
+	cursorParameter     = Parameter{Name: "cursor", Type: "string", Description: "The nextCursor of the result before, for the next page."}
+	maxSecondsParameter = Parameter{
+		Name: "max_seconds", Type: "number", Maximum: MaxScanSeconds,
+		Description: "Stop after this long with partial: true. The next call carries on from there.",
+	}
+	sessionKeyParameter = Parameter{Name: "session_key", Type: "string", Description: "Groups calls in the audit log."}
+)
+
+// Accepts returns the tool's own parameters, and those that every tool takes.
+func (t Tool) Accepts() []Parameter { return append(slices.Clip(t.Parameters), sessionKeyParameter) }
+
+// Arguments are a call's arguments by name. Null stands for one that was left out.
+type Arguments map[string]json.RawMessage
+
+// Text returns a string argument, or "".
+func (a Arguments) Text(name string) string {
+	var value string
+	_ = json.Unmarshal(a[name], &value) // absent, or already reported by Check
+	return value
+}
+
+// Seconds returns a number of seconds, or zero.
+func (a Arguments) Seconds(name string) time.Duration {
+	var value float64
+	if json.Unmarshal(a[name], &value) != nil || value == 0 {
+		return 0
+	}
+	return max(time.Duration(value*float64(time.Second)), time.Nanosecond)
+}
+
+// Check returns the first way in which arguments do not fit the tool, and what to do, or two empty strings.
+func (t Tool) Check(arguments Arguments) (reason, remedy string) {
+	var names []string
+	for _, parameter := range t.Accepts() {
+		names = append(names, parameter.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		at := slices.Index(names, name)
+		switch {
+		case name == "wait_for_previous": // Gemini CLI adds it to every tool
+		case at < 0:
+			return fmt.Sprintf("%s has no argument %q; the nearest is %q.", t.Name, text.Shorten(name, 60), text.Nearest(name, names)),
+				"Its arguments are " + strings.Join(names, ", ") + "."
+		case string(arguments[name]) != "null":
+			if want := t.Accepts()[at].unmet(arguments[name]); want != "" {
+				return fmt.Sprintf("The argument %s must be %s.", name, want), "Correct it, or leave it out."
+			}
+		}
+	}
+	return "", ""
+}
+
+// unmet describes what the parameter takes, if the value is not that.
+func (p Parameter) unmet(value json.RawMessage) string {
+	var (
+		word   string
+		number float64
+	)
+	switch {
+	case p.Type == "boolean":
+		if json.Unmarshal(value, new(bool)) != nil {
+			return "true or false"
+		}
+	case p.Type == "number":
+		if json.Unmarshal(value, &number) != nil || number <= 0 || number > p.Maximum {
+			return fmt.Sprintf("a number above 0 and at most %g", p.Maximum)
+		}
+	case p.Enum != nil:
+		if json.Unmarshal(value, &word) != nil || !slices.Contains(p.Enum, word) {
+			return "one of " + strings.Join(p.Enum, ", ")
+		}
+	case json.Unmarshal(value, &word) != nil || len(word) > LongestText || strings.ContainsRune(word, 0):
+		return fmt.Sprintf("a string of at most %d bytes, with no NUL", LongestText)
+	}
+	return ""
+}

@@ -1,0 +1,36 @@
+// Package builtin holds Iris's own tools, one to a file. A tool makes no check of tier, handoff or
+// consent, and reaches nothing except through its grant.
+package builtin
+
+import (
+	"context"
+
+	"github.com/iris/iris/tools/internal/grant"
+)
+
+// All returns every tool, in the order in which they are listed.
+func All() []Tool { return []Tool{checkTool, configTool, statusTool} }
+
+// A Tool is a declaration and a function to run.
+type Tool struct {
+	Name, Title, Description string
+	Parameters               []Parameter
+	// Repository, Writes and Network are what the tool needs.
+	Repository, Writes, Network bool
+	Run                         func(context.Context, *grant.Grant, Arguments) (Result, error)
+}
+
+// A Result is encoded as a JSON object.
+type Result interface {
+	// Counts go into the audit log.
+	Counts() map[string]int
+}
+
+// Pages is a Result that can be cut to fit a response.
+type Pages interface {
+	Result
+	// Units is the size of the whole.
+	Units() int
+	// First returns the result with that many units of it, and a cursor for the rest.
+	First(units int) Result
+}

@@ -1,0 +1,150 @@
+// Package grant turns a decision into the only power that a tool has.
+package grant
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/iris/iris/analysis"
+	"github.com/iris/iris/analysis/report"
+	"github.com/iris/iris/internal/config"
+	"github.com/iris/iris/internal/state"
+	"github.com/iris/iris/internal/status"
+	"github.com/iris/iris/internal/workspace"
+	"github.com/iris/iris/policy"
+)
+
+// A Refusal is also how a tool reports an error that has a code.
+type Refusal = policy.Refusal
+
+// A Target is what the call was decided for.
+type Target struct {
+	// Path is from the root, with links resolved.
+	Path  string
+	Scope string
+}
+
+// IsFolder is true for a folder and for the workspace.
+func (t Target) IsFolder() bool { return t.Scope != "file" }
+
+// Terms are what the gateway makes a Grant from.
+type Terms struct {
+	Decided  policy.Grant
+	View     *workspace.View
+	Target   Target
+	Analyser *analysis.Analyser
+	CacheDir string
+	// MaxScan is how long a scan may take when the call does not say.
+	MaxScan time.Duration
+	Status  func() status.Report
+}
+
+// A Grant is a file system confined to the root, in which withheld files do not exist.
+type Grant struct {
+	terms Terms
+	// root is nil when the decision allows no reading.
+	root *os.Root
+
+	mu       sync.Mutex
+	standing map[*workspace.Folder]standing
+	merged   map[settingsKey]*config.Merged
+	// hidden holds the entries left out of listings, and whether each is a folder.
+	hidden  map[string]bool
+	notices []string
+}
+
+// New opens the root, if the decision allows reading. The Grant must be closed.
+func New(terms Terms) (*Grant, error) {
+	g := &Grant{terms: terms, standing: map[*workspace.Folder]standing{}, merged: map[settingsKey]*config.Merged{}, hidden: map[string]bool{}}
+	if !terms.Decided.Read {
+		return g, nil
+	}
+	var err error
+	if g.root, err = os.OpenRoot(terms.View.Root); err != nil {
+		return nil, Explain(terms.View.Root, err)
+	}
+	return g, nil
+}
+
+// Close ends the Grant: nothing can be read through it afterwards.
+func (g *Grant) Close() {
+	if g.root != nil {
+		_ = g.root.Close()
+	}
+}
+
+// Target returns what the call is about, or why it cannot be read.
+func (g *Grant) Target() (Target, error) {
+	target := g.terms.Target
+	if _, err := fs.Stat(g, target.Path); err != nil {
+		return Target{}, Explain(target.Path, err)
+	}
+	return target, nil
+}
+
+// Status reports where the caller stands.
+func (g *Grant) Status() status.Report { return g.terms.Status() }
+
+// Scan analyses the target, for the given time or, if that is zero, for the caller's default.
+func (g *Grant) Scan(ctx context.Context, limit time.Duration) (report.Scan, error) {
+	target, err := g.Target()
+	if err != nil {
+		return report.Scan{}, err
+	}
+	if limit == 0 {
+		limit = g.terms.MaxScan
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	request := analysis.Request{Source: g, Path: target.Path, IsFolder: target.IsFolder()}
+	if g.terms.Decided.Cache {
+		request.CacheDir = g.terms.CacheDir
+	}
+	return g.terms.Analyser.Scan(ctx, request)
+}
+
+// Notify adds a notice to the result.
+func (g *Grant) Notify(notices ...string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.addNotices(notices)
+}
+
+func (g *Grant) addNotices(notices []string) {
+	for _, notice := range notices {
+		if !slices.Contains(g.notices, notice) {
+			g.notices = append(g.notices, notice)
+		}
+	}
+}
+
+// Notices returns those that were added, and those of the settings files that were used.
+func (g *Grant) Notices() []string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.notices
+}
+
+// Explain gives an error from reading a path its code and remedy.
+func Explain(name string, err error) *Refusal {
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		return refusal
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	switch {
+	case errors.Is(err, errOutsideRoot):
+		return &Refusal{Code: "PATH_OUTSIDE_ROOT", Message: name + " leads outside the root.", Remedy: "Name a path inside the root."}
+	case state.IsAbsent(err):
+		return &Refusal{Code: "NOT_FOUND", Message: name + " does not exist.", Remedy: "Give the path from the root, which iris_status shows, or in full."}
+	case errors.Is(err, workspace.ErrLinkLoop):
+		return &Refusal{Code: "NOT_FOUND", Message: name + " leads to no file: " + err.Error() + ".", Remedy: "Mend the link, or name another path."}
+	}
+	return &Refusal{Code: "UNSUPPORTED_FILE", Message: name + " cannot be read: " + err.Error() + ".", Remedy: "Name a source file or a folder that this user can read."}
+}

@@ -1,0 +1,99 @@
+package grant
+
+import (
+	"fmt"
+	"io/fs"
+
+	"github.com/iris/iris/analysis/report"
+	"github.com/iris/iris/internal/config"
+	"github.com/iris/iris/internal/workspace"
+)
+
+type settingsKey struct {
+	// folder is the nearest with a settings file, so that all below it share one merge.
+	folder   *workspace.Folder
+	language string
+}
+
+// Settings implements analysis.Source.
+func (g *Grant) Settings(file, language string) (*report.Settings, bool, error) {
+	if g.root == nil {
+		return nil, false, fs.ErrPermission
+	}
+	if err := g.bars(file, false); err != nil {
+		return nil, false, err
+	}
+	merged := g.merge(g.folderOf(file, false), language)
+	return &merged.Settings, merged.Ignores(g.absolute(file)), nil
+}
+
+func (g *Grant) merge(folder *workspace.Folder, language string) *config.Merged {
+	for folder.Disk == nil && folder.Parent != nil {
+		folder = folder.Parent
+	}
+	key, notices := settingsKey{folder, language}, g.standingOf(folder).notices
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.merged[key] == nil {
+		g.merged[key] = new(config.Merge(folder.Sources(), language))
+		g.addNotices(notices)
+	}
+	return g.merged[key]
+}
+
+// GitIgnores implements analysis.Source.
+func (g *Grant) GitIgnores(name string) bool {
+	repository := g.folderOf(name, false).Repository
+	if g.root == nil || repository == nil {
+		return false
+	}
+	ignored, err := repository.Ignores(g.absolute(name))
+	if err != nil {
+		g.Notify(fmt.Sprintf("Git could not list the ignored files of %s, so they were not left out: %v.", repository.Top, err))
+	}
+	return ignored
+}
+
+// A Configuration is how the settings of a path came about. Its paths are from the root.
+type Configuration struct {
+	Settings report.Settings
+	// Files are those that apply, from the top down, and Origins gives the one that set each key.
+	Files   []string
+	Origins map[string]string
+	// ByLanguage has the settings of each language that has a block of its own.
+	ByLanguage map[string]report.Settings
+	Ignored    bool
+	HandoffOff bool
+	ProjectIDs []string
+}
+
+// Configuration describes the target's settings for a language, or for none.
+func (g *Grant) Configuration(language string) (Configuration, error) {
+	target, err := g.Target()
+	if err != nil {
+		return Configuration{}, err
+	}
+	view, folder := g.terms.View, g.folderOf(target.Path, target.IsFolder())
+	merged, sources := g.merge(folder, language), folder.Sources()
+	c := Configuration{
+		Settings: merged.Settings, Files: []string{}, Origins: map[string]string{}, ByLanguage: map[string]report.Settings{},
+		Ignored: merged.Ignores(g.absolute(target.Path)), ProjectIDs: []string{},
+	}
+	for _, source := range sources {
+		c.Files = append(c.Files, view.Name(source.Path))
+	}
+	for key, file := range merged.Origins {
+		c.Origins[key] = view.Name(file)
+	}
+	for _, name := range config.Languages(sources) {
+		c.ByLanguage[name] = g.merge(folder, name).Settings
+	}
+	for _, each := range folder.Chain() {
+		for _, mark := range each.Marks() {
+			if c.HandoffOff = c.HandoffOff || mark.HandoffOff; mark.ProjectID != "" {
+				c.ProjectIDs = append(c.ProjectIDs, mark.ProjectID)
+			}
+		}
+	}
+	return c, nil
+}

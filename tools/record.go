@@ -1,0 +1,102 @@
+package tools
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/iris/iris/internal/audit"
+	"github.com/iris/iris/internal/secret"
+	"github.com/iris/iris/internal/text"
+	"github.com/iris/iris/policy"
+	"github.com/iris/iris/tools/internal/builtin"
+)
+
+const (
+	longestLoggedValue  = 512
+	mostLoggedArguments = 32
+)
+
+func (g *Gateway) recordDecision(f *facts, decision policy.Decision) error {
+	input := f.input
+	var hashed bool
+	input.Call.Arguments, hashed = loggedArguments(f.tool, input.Call.Arguments)
+	whole, err := json.Marshal(input)
+	if err != nil {
+		return err
+	}
+	result, err := json.Marshal(decision)
+	if err != nil {
+		return err
+	}
+	masked := secret.MaskJSON(whole)
+	entry := audit.Decision{
+		Root: f.view.Root, Client: input.Call.Client, Subject: input.Licence.Subject, Verdict: "allow",
+		Policy: map[string]string{"builtin": g.engine.Digest()}, Input: masked, Inexact: hashed || !bytes.Equal(masked, whole), Result: result,
+	}
+	if decision.Refusal != nil {
+		entry.Verdict, entry.Code = "refuse", decision.Refusal.Code
+	}
+	record := g.recordFor(f, audit.TypeDecision)
+	record.Decision = &entry
+	return g.log.Append(record)
+}
+
+func (g *Gateway) recordOutcome(f *facts, outcome audit.Outcome) error {
+	record := g.recordFor(f, audit.TypeOutcome)
+	record.Outcome = &outcome
+	return g.log.Append(record)
+}
+
+func (g *Gateway) recordFor(f *facts, recordType string) audit.Record {
+	key := text.Shorten(builtin.Arguments(f.input.Call.Arguments).Text("session_key"), longestName)
+	return audit.Record{Type: recordType, Session: cmp.Or(key, g.session), DecisionID: f.id, Tool: f.tool.Name}
+}
+
+func outcomeOf(ctx context.Context, result Result, sent builtin.Result, took time.Duration) audit.Outcome {
+	outcome := audit.Outcome{Status: "ok", DurationMS: float64(took.Microseconds()) / 1000}
+	if sent != nil {
+		outcome.Counts = sent.Counts()
+	}
+	if result.Refusal != nil {
+		outcome.Status, outcome.Code = "error", result.Refusal.Code
+	}
+	if ctx.Err() != nil {
+		outcome.Status = "cancelled"
+	}
+	return outcome
+}
+
+func (g *Gateway) auditProblem(err error) *policy.Problem {
+	return &policy.Problem{
+		Reason: fmt.Sprintf("The audit log cannot be written: %v.", err),
+		Remedy: fmt.Sprintf("Free some disk space or make %s writable, then call again.", g.log.Dir()),
+	}
+}
+
+// loggedArguments replaces what is long, or could be any text at all, with its hash and length.
+func loggedArguments(tool builtin.Tool, arguments builtin.Arguments) (logged builtin.Arguments, hashed bool) {
+	if len(arguments) > mostLoggedArguments {
+		all, _ := json.Marshal(arguments) // they were decoded from JSON
+		return builtin.Arguments{"*": digestOf(all)}, true
+	}
+	logged = builtin.Arguments{}
+	for name, value := range arguments {
+		declared := slices.ContainsFunc(tool.Accepts(), func(p builtin.Parameter) bool { return p.Name == name })
+		isText := bytes.ContainsAny(value, `"`)
+		if len(value) > longestLoggedValue || len(name) > longestName || isText && !declared {
+			name, value, hashed = text.Shorten(name, longestName), digestOf(value), true
+		}
+		logged[name] = value
+	}
+	return logged, hashed
+}
+
+func digestOf(value []byte) json.RawMessage {
+	return fmt.Appendf(nil, `{"sha256":"%x","length":%d}`, sha256.Sum256(value), len(value))
+}
