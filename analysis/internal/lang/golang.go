@@ -82,6 +82,8 @@ func (w *goWalker) node(n ast.Node) bool {
 	return false
 }
 
+var goOperators = map[token.Token]facts.StatementKind{token.LAND: facts.And, token.LOR: facts.Or}
+
 func goStatementKind(n ast.Node) facts.StatementKind {
 	switch n := n.(type) {
 	case *ast.ForStmt, *ast.RangeStmt:
@@ -97,11 +99,7 @@ func goStatementKind(n ast.Node) facts.StatementKind {
 			return facts.Case
 		}
 	case *ast.BinaryExpr:
-		if n.Op == token.LAND {
-			return facts.And
-		} else if n.Op == token.LOR {
-			return facts.Or
-		}
+		return goOperators[n.Op]
 	}
 	return 0
 }

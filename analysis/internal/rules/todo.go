@@ -9,7 +9,7 @@ import (
 // A marker counts at the start of a comment's line, or anywhere with a colon or an owner after it.
 // That leaves out prose about a to-do list, and names such as context.TODO().
 var todoMarker = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\s/*#!<@-]*(?:(TODO|FIXME|HACK|XXX)(?:$|[^\w-])|(?i:(todo|fixme)(?::|\()))|@(todo)\b|\s(TODO|FIXME)(?::|\(\w)`)
+	return regexp.MustCompile(`^[\s\pZ/*#!<@-]*(?:(TODO|FIXME|HACK|XXX)(?:$|[^\w-])|(?i:(todo|fixme)(?::|\()))|@(todo)\b|[\s\pZ](TODO|FIXME)(?::|\(\w)`)
 })
 
 var todo = rule{"todo", func(p *pass) {

@@ -34,6 +34,8 @@ func isJavaScript(name string) bool {
 	return slices.Contains([]string{".js", ".mjs", ".cjs"}, path.Ext(name))
 }
 
+const headerBytes = 2 << 10
+
 var generatedMarker = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^\s*(?://|#|/?\*|""")[^\n]*(?:@generated\b|generated[^\n]*do not (?:edit|modify)|do not (?:edit|modify)[^\n]*generated|` +
 		`(?:file|code) (?:is|was|has been) (?:auto-?|automatically )generated)|^\W*(?:auto-?|automatically )generated (?:by|from|file)`)
@@ -41,7 +43,6 @@ var generatedMarker = sync.OnceValue(func() *regexp.Regexp {
 
 // hasGeneratedHeader looks for a generator's notice in the comments that open a file.
 func hasGeneratedHeader(source []byte) bool {
-	const headerBytes = 2 << 10
 	header := bytes.ToLower(source[:min(len(source), headerBytes)])
 	return bytes.Contains(header, []byte("generated")) && generatedMarker().Match(header)
 }

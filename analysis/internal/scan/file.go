@@ -54,10 +54,10 @@ func (s *fileScan) run(ctx context.Context, c candidate) (o outcome) {
 	}()
 	source, err := readSource(s.files, c.path)
 	switch {
-	case err != nil:
-		return outcome{skipped: new(skippedFor(c.path, err))}
 	case !c.named && hasGeneratedHeader(source):
 		return outcome{generated: true}
+	case err != nil:
+		return outcome{skipped: new(skippedFor(c.path, err))}
 	case !c.named && isMinified(c.path, source):
 		return outcome{minified: true}
 	}
@@ -77,6 +77,7 @@ func (s *fileScan) run(ctx context.Context, c candidate) (o outcome) {
 	return outcome{file: new(judge(c.path, hits, c.settings)), cached: cached}
 }
 
+// readSource gives the start of a file that is too large, which may show that it is generated.
 func readSource(files fs.FS, name string) ([]byte, error) {
 	file, err := files.Open(name)
 	if err != nil {
@@ -88,7 +89,8 @@ func readSource(files fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	if info.Size() > maxSourceBytes {
-		return nil, errTooLarge
+		header, _ := io.ReadAll(io.LimitReader(file, headerBytes))
+		return header, errTooLarge
 	}
 	raw := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	if _, err := raw.ReadFrom(io.LimitReader(file, maxSourceBytes+1)); err != nil {

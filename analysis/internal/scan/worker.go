@@ -78,7 +78,7 @@ var analyserVersion = sync.OnceValue(func() string {
 // A worker is a child process that opens no file. Its crash or hang costs only the job in hand.
 type worker struct {
 	process *exec.Cmd
-	jobs    *gob.Encoder
+	jobs    interface{ Encode(job any) error }
 	replies *gob.Decoder
 	greeted bool
 }

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/iris/iris/analysis/report"
+	"github.com/iris/iris/internal/testkit"
+)
+
+const stateless = "2026-07-28"
+
+// A machine runs iris with a state folder of its own, and as little else as a strict client passes on.
+type machine struct {
+	t             *testing.T
+	program, home string
+}
+
+func newMachine(t *testing.T) machine { return machine{t, "iris", t.TempDir()} }
+
+func (m machine) command(args ...string) *exec.Cmd {
+	command := exec.CommandContext(m.t.Context(), m.program, args...)
+	command.Dir, command.Env = m.t.TempDir(), []string{"PATH=" + os.Getenv("PATH"), "IRIS_HOME=" + m.home}
+	return command
+}
+
+func (m machine) run(args ...string) {
+	m.t.Helper()
+	out, err := m.command(args...).CombinedOutput()
+	if err != nil {
+		m.t.Fatalf("iris %v: %v\n%s", args, err, out)
+	}
+}
+
+type lockedText struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *lockedText) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(p)
+}
+
+// An agent is the official Go client, connected to a server.
+type agent struct {
+	*mcp.ClientSession
+	t      *testing.T
+	client *mcp.Client
+	server *exec.Cmd
+	stderr *lockedText
+}
+
+func (m machine) connect(name, version string, roots ...string) agent {
+	m.t.Helper()
+	a := agent{t: m.t, client: mcp.NewClient(&mcp.Implementation{Name: name, Version: "1"}, nil), server: m.command("mcp"), stderr: &lockedText{}}
+	for _, root := range roots {
+		a.client.AddRoots(&mcp.Root{URI: "file://" + root})
+	}
+	a.server.Stderr = a.stderr
+	var err error
+	a.ClientSession, err = a.client.Connect(m.t.Context(), &mcp.CommandTransport{Command: a.server}, &mcp.ClientSessionOptions{ProtocolVersion: version})
+	testkit.Must(m.t, err)
+	m.t.Cleanup(func() { _ = a.Close() })
+	return a
+}
+
+type checked struct {
+	report.Check
+	Error struct{ Code string }
+	size  int
+}
+
+// check also holds the result to the shape that every result has.
+func (a agent) check(arguments map[string]string) (got checked) {
+	a.t.Helper()
+	result, err := a.CallTool(a.t.Context(), &mcp.CallToolParams{Name: "iris_check", Arguments: arguments})
+	testkit.Must(a.t, err)
+	structured, _ := json.Marshal(result.StructuredContent)
+	testkit.Must(a.t, json.Unmarshal(structured, &got))
+	text := result.Content[0].(*mcp.TextContent).Text
+	if got.size = len(text); result.IsError {
+		if got.Error.Code == "" || !strings.HasPrefix(text, got.Error.Code+": ") {
+			a.t.Errorf("the error %s has the text %q", structured, text)
+		}
+		return got
+	}
+	var fromText map[string]any
+	_ = json.Unmarshal([]byte(text), &fromText)
+	if same, _ := json.Marshal(fromText); string(same) != string(structured) {
+		a.t.Errorf("the text %s differs from %s", text, structured)
+	}
+	return got
+}
+
+func (a agent) expect(path, code string) checked {
+	a.t.Helper()
+	got := a.check(map[string]string{"path": path})
+	if got.Error.Code != code {
+		a.t.Fatalf("%s: got %+v, want %q", path, got, code)
+	}
+	return got
+}

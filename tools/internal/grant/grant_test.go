@@ -1,0 +1,73 @@
+package grant
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/iris/iris/internal/testkit"
+	"github.com/iris/iris/internal/workspace"
+	"github.com/iris/iris/policy"
+)
+
+func open(t *testing.T, root string, withheld ...string) *Grant {
+	view := workspace.NewReader(filepath.Join(root, "state")).View(t.Context(), root)
+	g, err := New(Terms{Decided: policy.Grant{Read: true, Withhold: policy.Withholding{Paths: withheld}}, View: view})
+	testkit.Must(t, err)
+	t.Cleanup(g.Close)
+	return g
+}
+
+func TestWithheldFilesDoNotExistByAnyName(t *testing.T) {
+	g := open(t, testkit.Dir(t, map[string]string{
+		"a.js": "", "Customers/b.js": "", "keys/c.pem": "", "private/d/e.js": "", "alias.js": "-> Customers/b.js", "door": "-> Customers",
+		"hop.js": "-> named.pem", "named.pem": "-> a.js", "state/licence.json": "", ".git/config": "",
+	}), "customers/**", "**/*.pem", "private")
+	for _, name := range []string{"Customers", "Customers/b.js", "keys/c.pem", "private/d/e.js", "alias.js", "door/b.js", "named.pem", "hop.js", "state/licence.json", ".git/config"} {
+		if _, err := fs.Stat(g, name); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	var listed []string
+	testkit.Must(t, fs.WalkDir(g, ".", func(name string, _ fs.DirEntry, err error) error {
+		listed = append(listed, name)
+		return err
+	}))
+	if diff := cmp.Diff([]string{".", "a.js", "hop.js", "keys"}, listed); diff != "" || g.WithheldCount() != 2 {
+		t.Error(diff, g.WithheldCount())
+	}
+	folder, err := g.Open(".")
+	testkit.Must(t, err)
+	defer folder.Close()
+	if _, lists := folder.(fs.ReadDirFile); lists {
+		t.Error("an open folder can be listed without the filter")
+	}
+}
+
+func TestALinkThatKeepsChangingNeverYieldsAWithheldFile(t *testing.T) {
+	root := testkit.Dir(t, map[string]string{"real/f": "open", "hush/f": "withheld", "link": "-> hush"})
+	g, done := open(t, root, "hush"), make(chan struct{})
+	go func() {
+		defer close(done)
+		for range 1000 {
+			for _, name := range []string{"real", "link"} {
+				_ = os.Rename(filepath.Join(root, name), filepath.Join(root, "src"))
+				_ = os.Rename(filepath.Join(root, "src"), filepath.Join(root, name))
+			}
+		}
+	}()
+	for {
+		select {
+		case <-done:
+			return
+		default:
+			if content, _ := fs.ReadFile(g, "src/f"); string(content) == "withheld" {
+				t.Error("the withheld file was read")
+			}
+		}
+	}
+}
