@@ -25,7 +25,9 @@ type Call struct {
 	Arguments json.RawMessage
 	// Root is the absolute path of the folder that the call is confined to. RootSource says how it was chosen.
 	Root, RootSource string
-	Surface          Surface
+	// Folder is where below the root the caller stands, for a tool that takes no path. It defaults to the root.
+	Folder  string
+	Surface Surface
 	// Agent marks a CLI call as an agent's.
 	Agent  bool
 	Client string

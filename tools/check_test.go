@@ -179,3 +179,13 @@ func TestConfigSaysWhereEachSettingCameFrom(t *testing.T) {
 		t.Errorf("the workspace: %+v", folder)
 	}
 }
+
+func TestGitHangingOnAFIFOLeavesTimeToScan(t *testing.T) {
+	b := newBench(t, files{"src/a.js": ""}).pro()
+	testkit.Commit(t, b.root)
+	b.check(".")
+	testkit.Must(t, syscall.Mkfifo(filepath.Join(b.root, "src/.gitignore"), 0o600))
+	if got := decoded[checked](t, b.call("iris_check", `{"max_seconds": 2}`)); got.FileCount != 1 || !strings.Contains(fmt.Sprint(got.Notices), "Git could not list") {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/iris/iris/auth"
 	"github.com/iris/iris/internal/preferences"
+	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/internal/text"
 	"github.com/iris/iris/internal/workspace"
 	"github.com/iris/iris/policy"
@@ -44,7 +45,7 @@ func (g *Gateway) gather(ctx context.Context, id string, call Call) *facts {
 }
 
 func (f *facts) addCall(tools []builtin.Tool) {
-	f.tool = builtin.Tool{Name: text.Shorten(f.call.Tool, longestName)}
+	f.tool = builtin.Tool{Name: secret.Excerpt(f.call.Tool, longestName)}
 	if at := slices.IndexFunc(tools, func(tool builtin.Tool) bool { return tool.Name == f.call.Tool }); at >= 0 {
 		f.tool = tools[at]
 	}
@@ -53,6 +54,8 @@ func (f *facts) addCall(tools []builtin.Tool) {
 	switch {
 	case len(f.call.Arguments) > 0 && json.Unmarshal(f.call.Arguments, &arguments) != nil:
 		reason, remedy = "The arguments are not a JSON object.", `Send them as {"name": value}.`
+	case len(arguments) > 0 && json.Unmarshal(f.call.Arguments, new(any)) != nil:
+		arguments, reason, remedy = nil, "An argument holds a number that is out of range.", "Correct it, or leave it out."
 	case f.tool.Run == nil:
 		reason, remedy = fmt.Sprintf("There is no tool called %q.", f.tool.Name), "List the tools, and call one of those."
 	default:
@@ -66,7 +69,7 @@ func (f *facts) addCall(tools []builtin.Tool) {
 	}
 	f.input.Call = policy.Call{
 		Tool: f.tool.Name, Server: "iris", Surface: string(f.call.Surface), Agent: f.call.Agent || f.call.Surface != CLI,
-		Client: text.Shorten(f.call.Client, longestName), Scope: "none", Arguments: arguments,
+		Client: secret.Excerpt(f.call.Client, longestName), Scope: "none", Arguments: arguments,
 		Repository: f.tool.Repository, Writes: f.tool.Writes, Network: f.tool.Network,
 	}
 }
@@ -75,7 +78,7 @@ func (f *facts) addSignIn() {
 	s, claims := f.signIn, f.signIn.Claims
 	f.input.Machine = policy.Machine{Server: s.Server, Pinned: s.Pinned, RequireSignIn: s.RequireSignIn}
 	f.input.Licence = policy.Licence{
-		Verification: s.Verification, Reason: text.Shorten(s.Reason, 500), Tier: claims.Tier, Issuer: claims.Issuer, Subject: claims.Subject,
+		Verification: s.Verification, Reason: secret.Excerpt(s.Reason, 500), Tier: claims.Tier, Issuer: claims.Issuer, Subject: claims.Subject,
 		Email: claims.Email, SelfIssued: s.SelfIssued, RefreshBy: claims.RefreshBy, ExpiresAt: claims.ExpiresAt, UpgradeURL: claims.UpgradeURL,
 	}
 	f.input.Organisations = []policy.Organisation{}

@@ -1,13 +1,14 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/iris/iris/internal/text"
+	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/internal/workspace"
 	"github.com/iris/iris/policy"
 	"github.com/iris/iris/tools/internal/builtin"
@@ -27,6 +28,8 @@ func (f *facts) addPlace(ctx context.Context, workspaces *workspace.Reader) {
 	governing := []string{root.Path}
 	if f.tool.Repository {
 		governing = f.addPath()
+	} else if here, _ := workspace.Resolve(cmp.Or(f.call.Folder, root.Path)); isWithin(root.Path, here.Path) {
+		governing[0] = here.Path
 	}
 	seen := map[*workspace.Folder]bool{}
 	for _, dir := range governing {
@@ -59,7 +62,7 @@ func (f *facts) addPath() []string {
 	if !inRoot {
 		dir, f.input.Call.Path = root, ""
 		f.input.Problems.Path = &policy.Problem{
-			Reason: fmt.Sprintf("%s is outside the root, %s, once its links are followed.", text.Shorten(named, 200), root),
+			Reason: fmt.Sprintf("%s is outside the root, %s, once its links are followed.", secret.Excerpt(named, 200), root),
 			Remedy: "Name a path inside the root, or start Iris on the project that holds it.",
 		}
 	} else if info, err := os.Lstat(location.Path); name == "." {
@@ -69,7 +72,7 @@ func (f *facts) addPath() []string {
 	}
 	governing := []string{dir}
 	for _, link := range location.Links {
-		if _, inRoot := workspace.Within(root, link); inRoot {
+		if isWithin(root, link) {
 			governing = append(governing, filepath.Dir(link))
 		}
 	}
@@ -94,4 +97,9 @@ func (f *facts) addFolder(folder *workspace.Folder) {
 	if f.tool.Repository {
 		f.notices = append(f.notices, review.Notices...)
 	}
+}
+
+func isWithin(dir, path string) bool {
+	_, within := workspace.Within(dir, path)
+	return within
 }

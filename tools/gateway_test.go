@@ -153,6 +153,7 @@ func TestArguments(t *testing.T) {
 		`{"min_severity": "grave"}`:              "one of low",
 		`{"max_seconds": 901}`:                   "at most 900",
 		`{"path": "a.js", "cursor": "x"}`:        "cursor",
+		`{"max_seconds": 1e999999}`:              "out of range",
 		`["a.js"]`:                               "not a JSON object",
 	} {
 		if r := wantCode(t, b.call("iris_check", arguments), "INVALID_ARGUMENT"); !strings.Contains(r.Message, want) {
@@ -227,17 +228,21 @@ func TestTheLogHoldsNoSecretOrFreeText(t *testing.T) {
 	b := newBench(t, nil)
 	b.call("iris_check", pathArgument(testkit.Token()+".js"))
 	b.call("iris_check", `{"note": "a private remark"}`)
+	b.call("iris_check", pathArgument("postgres://app:"+testkit.Token()[4:]+"@db.internal/x"))
+	b.call("iris_check", `{"`+strings.Repeat("long ", 8)+testkit.Token()+`": 1}`)
+	b.call("iris_check", pathArgument("plain.js"))
+	b.write(files{".irisconfig.json": `{"key": ` + testkit.Token()[4:] + `}`})
 	b.call("iris_check", pathArgument("plain.js"))
 	var inexact []bool
 	for _, record := range b.records() {
-		if line, _ := json.Marshal(record); strings.Contains(string(line), testkit.Token()[4:]) || strings.Contains(string(line), "remark") {
+		if line, _ := json.Marshal(record); strings.Contains(string(line), testkit.Token()[8:14]) || strings.Contains(string(line), "remark") {
 			t.Errorf("logged %s", line)
 		}
 		if record.Decision != nil {
 			inexact = append(inexact, record.Inexact)
 		}
 	}
-	if diff := cmp.Diff([]bool{true, true, false}, inexact); diff != "" {
+	if diff := cmp.Diff([]bool{true, true, true, true, false, false}, inexact); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -108,4 +109,27 @@ func TestWithoutGitAPersonIsWarned(t *testing.T) {
 	if notices := b.asPerson().check("a.js").Notices; len(notices) != 1 || !strings.Contains(notices[0], "on disk alone") {
 		t.Errorf("got %v", notices)
 	}
+}
+
+func TestASettingsLinkQuotesNoOtherFile(t *testing.T) {
+	b := newBench(t, files{
+		"hush/.irisconfig.json": handoffOff, "hush/people.json": `{"private": 1}`, "open/a.js": "", "open/.irisconfig.json": "-> ../hush/people.json",
+		"shared/base.irisconfig.json": "{}", "fine/a.js": "", "fine/.irisconfig.json": "-> ../shared/base.irisconfig.json",
+	})
+	if r := b.refused("open/a.js", "CONFIG_INVALID"); strings.Contains(r.Message, "private") {
+		t.Errorf("got %s", r.Message)
+	}
+	b.check("fine/a.js")
+}
+
+func TestWhatCannotBeLookedIntoIsNotTakenForAbsent(t *testing.T) {
+	b := newBench(t, files{"a.js": "", "loop/a.js": "", "loop/.iris/policy": "-> policy"})
+	b.refused("loop/a.js", "POLICY_ERROR")
+	if os.Geteuid() == 0 {
+		t.Skip("root can look into any .git")
+	}
+	testkit.Commit(t, b.root)
+	testkit.Must(t, os.Chmod(filepath.Join(b.root, ".git"), 0))
+	t.Cleanup(func() { _ = os.Chmod(filepath.Join(b.root, ".git"), 0o700) })
+	b.refused("a.js", "GIT_UNAVAILABLE")
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/iris/iris/internal/audit"
 	"github.com/iris/iris/internal/secret"
-	"github.com/iris/iris/internal/text"
 	"github.com/iris/iris/policy"
 	"github.com/iris/iris/tools/internal/builtin"
 )
@@ -54,7 +53,7 @@ func (g *Gateway) recordOutcome(f *facts, outcome audit.Outcome) error {
 }
 
 func (g *Gateway) recordFor(f *facts, recordType string) audit.Record {
-	key := text.Shorten(builtin.Arguments(f.input.Call.Arguments).Text("session_key"), longestName)
+	key := secret.Excerpt(builtin.Arguments(f.input.Call.Arguments).Text("session_key"), longestName)
 	return audit.Record{Type: recordType, Session: cmp.Or(key, g.session), DecisionID: f.id, Tool: f.tool.Name}
 }
 
@@ -90,7 +89,7 @@ func loggedArguments(tool builtin.Tool, arguments builtin.Arguments) (logged bui
 		declared := slices.ContainsFunc(tool.Accepts(), func(p builtin.Parameter) bool { return p.Name == name })
 		isText := bytes.ContainsAny(value, `"`)
 		if len(value) > longestLoggedValue || len(name) > longestName || isText && !declared {
-			name, value, hashed = text.Shorten(name, longestName), digestOf(value), true
+			name, value, hashed = secret.Excerpt(name, longestName), digestOf(value), true
 		}
 		logged[name] = value
 	}

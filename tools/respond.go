@@ -27,7 +27,7 @@ type envelope struct {
 
 func refuse(id string, refusal *Refusal, notices []string) Result {
 	bounded := *refusal
-	bounded.Message = text.Shorten(secret.MaskText(bounded.Message), longestMessage)
+	bounded.Message = secret.Excerpt(bounded.Message, longestMessage)
 	document, _ := seal(struct { // plain data always encodes
 		Error Refusal `json:"error"`
 	}{bounded}, envelope{Notices: boundNotices(notices, noticeShare*longestMessage), DecisionID: id})
@@ -96,7 +96,7 @@ func seal(body any, wrapper envelope) (json.RawMessage, error) {
 func boundNotices(notices []string, limit int) []string {
 	var distinct []string
 	for _, notice := range notices {
-		if notice = text.Shorten(secret.MaskText(notice), longestMessage); !slices.Contains(distinct, notice) {
+		if notice = secret.Excerpt(notice, longestMessage); !slices.Contains(distinct, notice) {
 			distinct = append(distinct, notice)
 		}
 	}

@@ -140,6 +140,10 @@ func TestRawLines(t *testing.T) {
 				toolCall(2, "iris_check", `,"arguments":{"path":"`+strings.Repeat("a", 3<<20)+`"}`) + "\n" + toolCall(3, "nonsense", "") + "\n" + toolCall(4, "iris_status", ""),
 			[]string{`"init" 0`, "1 0 here", "2 -32600", "3 -32602", "4 0 here", "7 -32600", "null -32600", "null -32600", "null -32700", "null -32700"},
 		},
+		"an oversized line is answered by its id, also when that comes last": {
+			`{"method":"tools/call","params":{"id":5,"a":"` + strings.Repeat("a", 3<<20) + `"},"jsonrpc":"2.0","id":6}`,
+			[]string{"6 -32600"},
+		},
 		"a batch gets one array": {
 			handshake("{}") + "[" + toolCall(1, "iris_status", "") + `,5,{"jsonrpc":"2.0","method":"notifications/other"},{"jsonrpc":"2.0","id":2,"method":"ping"}]`,
 			[]string{`"init" 0`, "[1 0 here, 2 0, null -32600]"},

@@ -129,7 +129,7 @@ func TestATornLineIsDroppedOnTheRecord(t *testing.T) {
 	}
 }
 
-func TestALostHeadIsReportedThenRecorded(t *testing.T) {
+func TestRemovingTheHeadCoversNoCut(t *testing.T) {
 	log := filledLog(t, 2)
 	if err := os.Remove(log.dir.Path(headName)); err != nil {
 		t.Fatal(err)
@@ -138,7 +138,7 @@ func TestALostHeadIsReportedThenRecorded(t *testing.T) {
 		t.Error("the log verifies with no head")
 	}
 	mustAppend(t, log, Record{Type: TypeOutcome})
-	if v := mustVerify(t, log); !v.OK || v.Recoveries != 1 {
+	if v := mustVerify(t, log); v.OK || v.Break.Seq != 3 {
 		t.Errorf("got %+v", v)
 	}
 }

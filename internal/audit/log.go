@@ -111,7 +111,7 @@ func (at position) recoveries(session string) []Record {
 		add(Recovery{Reason: "a torn last line was dropped", DroppedBytes: len(at.torn), DroppedSHA256: hashOf(at.torn)})
 	}
 	if at.headLost {
-		add(Recovery{Reason: "the head was missing or damaged, so records may have been cut from the end before this one"})
+		add(Recovery{Reason: "the head was missing or damaged, so records may have been cut from the end before this one", HeadLost: true})
 	}
 	return records
 }

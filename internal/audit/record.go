@@ -76,7 +76,9 @@ type Auth struct {
 
 // A Recovery says what a writer found amiss at the end of the log, and dropped.
 type Recovery struct {
-	Reason        string `json:"reason"`
+	Reason string `json:"reason"`
+	// HeadLost means that a cut before this record can no longer be ruled out, so the log does not verify.
+	HeadLost      bool   `json:"headLost,omitempty"`
 	DroppedBytes  int    `json:"droppedBytes,omitempty"`
 	DroppedSHA256 string `json:"droppedSha256,omitempty"`
 }

@@ -3,6 +3,8 @@ package audit
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 )
 
 // A Verification is the result of checking the whole chain.
@@ -26,6 +28,9 @@ type Break struct {
 
 // Verify checks every record against the one before it, and the last against the head.
 func (l *Log) Verify() (Verification, error) {
+	if _, err := os.Stat(filepath.Dir(l.Dir())); err != nil {
+		return Verification{}, fmt.Errorf("there is no state folder to verify: %w", err)
+	}
 	s, err := l.snapshot()
 	if err != nil {
 		return Verification{}, err
@@ -40,6 +45,8 @@ func (l *Log) Verify() (Verification, error) {
 		v.Break = &Break{Seq: v.Records, File: headName, Reason: "the head is missing or damaged, so the end of the log cannot be checked"}
 	case v.Records < s.head.Seq:
 		v.Break = &Break{Seq: v.Records + 1, Reason: fmt.Sprintf("the log was cut short: it ends at record %d, and %d were written", v.Records, s.head.Seq)}
+	case len(s.segments) == 0:
+		v.Notices = append(v.Notices, "There is no log in "+l.Dir()+": nothing was recorded there, or all of it was removed.")
 	case len(s.last.torn) > 0:
 		v.Notices = append(v.Notices, "The last line is torn: its writer was stopped. The next write drops it and records that.")
 	}
@@ -55,10 +62,11 @@ type verifier struct {
 
 func (v *verifier) follow(line Line) bool {
 	var record struct {
-		Version int    `json:"v"`
-		Seq     uint64 `json:"seq"`
-		Prev    string `json:"prev"`
-		Type    string `json:"type"`
+		Version  int      `json:"v"`
+		Seq      uint64   `json:"seq"`
+		Prev     string   `json:"prev"`
+		Type     string   `json:"type"`
+		Recovery Recovery `json:"recovery"`
 	}
 	seq, hash := v.Records+1, hashOf(line.Raw)
 	broken := func(seq uint64, at Line, reason string) bool {
@@ -76,6 +84,8 @@ func (v *verifier) follow(line Line) bool {
 		return broken(seq-1, v.previous, fmt.Sprintf("record %d does not have the hash that record %d gives for it: one of them was changed", seq-1, seq))
 	case seq == v.head.Seq && hash != v.head.Hash:
 		return broken(seq, line, fmt.Sprintf("record %d does not have the hash that the head gives for it: it was changed", seq))
+	case record.Recovery.HeadLost:
+		return broken(seq, line, record.Recovery.Reason)
 	}
 	if record.Type == TypeRecovery {
 		v.Recoveries++

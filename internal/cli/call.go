@@ -42,7 +42,7 @@ func call[T any](ctx context.Context, a *app, tool string, args arguments, show 
 	gateway := tools.New(a.signIn)
 	defer gateway.Close()
 	answer := gateway.Call(ctx, tools.Call{
-		Tool: tool, Arguments: encoded, Root: root, RootSource: "the path on the command line",
+		Tool: tool, Arguments: encoded, Root: root, Folder: place, RootSource: "the path on the command line",
 		Surface: tools.CLI, Agent: a.agent, Client: agents.Guess(a.getenv), MaxResponseBytes: a.maxResponseBytes,
 	})
 	if answer.Refusal == nil {

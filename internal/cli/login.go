@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/iris/iris/internal/audit"
 )
 
 type loginOptions struct {
@@ -29,6 +31,9 @@ func (a *app) loginCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := a.login(options); err != nil {
+				if options != (loginOptions{}) {
+					a.recordOrWarn(audit.Auth{Action: "login", Refused: err.Error()})
+				}
 				return err
 			}
 			a.recordOrWarn(authEvent("login", a.signIn.Facts()))

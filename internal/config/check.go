@@ -13,7 +13,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/iris/iris/analysis/report"
-	"github.com/iris/iris/internal/text"
+	"github.com/iris/iris/internal/secret"
 )
 
 type jsonValue = json.RawMessage
@@ -42,7 +42,7 @@ func (p *parser) members(what string, value hujson.Value) []member {
 	for _, pair := range object.Members {
 		m := member{name: member{value: pair.Name}.literal().String(), at: pair.Name.StartOffset, value: pair.Value}
 		if seen[m.name]++; seen[m.name] > 1 {
-			p.fail(m.at, "the key %q is repeated", text.Shorten(m.name, 60))
+			p.fail(m.at, "the key %q is repeated", secret.Excerpt(m.name, 60))
 		}
 		all = append(all, m)
 	}
@@ -90,7 +90,7 @@ func (p *parser) value(m member, want reflect.Type, tag reflect.StructTag) jsonV
 }
 
 func (p *parser) mismatch(m member, want string) jsonValue {
-	p.fail(m.value.StartOffset, "%s must be %s", text.Shorten(m.name, 60), want)
+	p.fail(m.value.StartOffset, "%s must be %s", secret.Excerpt(m.name, 60), want)
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/iris/iris/analysis/report"
+	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/internal/text"
 )
 
@@ -88,7 +89,10 @@ func syntaxFault(err error) *Remark {
 	if _, scanErr := fmt.Sscanf(fault.Text, "hujson: line %d, column %d:", &fault.Line, &column); scanErr == nil {
 		fault.Text = strings.SplitN(fault.Text, ": ", 3)[2]
 	}
-	fault.Text = "it is not valid JSON: " + text.Shorten(fault.Text, 120)
+	if strings.HasPrefix(fault.Text, "invalid literal") {
+		fault.Text = "a value is malformed, or lacks its quotes" // and may be a secret, so it is not shown
+	}
+	fault.Text = "it is not valid JSON: " + secret.Excerpt(fault.Text, 120)
 	return &fault
 }
 
@@ -147,9 +151,9 @@ func (p *parser) unknown(m member, known []string) {
 	case m.name == handoffKey || m.name == projectKey:
 		p.fail(m.at, "%s counts only at the top level of the file", m.name)
 	case text.Distance(m.name, handoffKey) <= 3 || strings.Contains(strings.ToLower(m.name), "handoff"):
-		p.fail(m.at, "%q is not a setting, and restricts nothing; write %q at the top level", text.Shorten(m.name, 60), handoffKey)
+		p.fail(m.at, "%q is not a setting, and restricts nothing; write %q at the top level", secret.Excerpt(m.name, 60), handoffKey)
 	case len(p.Warnings) < mostWarnings:
-		p.Warnings = append(p.Warnings, p.remark(m.at, "%q is not a known key and was ignored; the nearest is %q", text.Shorten(m.name, 60), text.Nearest(m.name, known)))
+		p.Warnings = append(p.Warnings, p.remark(m.at, "%q is not a known key and was ignored; the nearest is %q", secret.Excerpt(m.name, 60), text.Nearest(m.name, known)))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,7 +43,7 @@ func run(ctx context.Context, top, stdin string, args ...string) (string, error)
 	command.WaitDelay = time.Second
 	err := command.Run()
 	if ctx.Err() != nil {
-		return "", fmt.Errorf("git %s did not finish: %w", args[0], ctx.Err())
+		return "", fmt.Errorf("git did not finish: %w", ctx.Err())
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		reason := text.Shorten(strings.Join(strings.Fields(stderr.String()), " "), 400)
@@ -66,7 +67,8 @@ func environment(top string) []string {
 		"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
 }
 
-// IsTop reports whether dir is the top of a working tree. An empty .git folder makes it none.
+// IsTop reports whether dir is the top of a working tree. An empty .git folder makes it none, but
+// one that cannot be looked into may hold anything.
 func IsTop(dir string) bool {
 	info, err := os.Lstat(filepath.Join(dir, ".git"))
 	if err != nil || !info.IsDir() {
@@ -74,7 +76,7 @@ func IsTop(dir string) bool {
 	}
 	return slices.ContainsFunc([]string{"HEAD", "objects"}, func(name string) bool {
 		_, err := os.Lstat(filepath.Join(dir, ".git", name))
-		return err == nil
+		return !errors.Is(err, fs.ErrNotExist)
 	})
 }
 

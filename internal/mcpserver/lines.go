@@ -5,19 +5,22 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"regexp"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
 const maxLineBytes = 2 << 20
 
-// readLine returns the next line. Of one over the limit it returns only the start, and drains the rest.
+// readLine returns the next line. One over the limit is drained, and only its two ends are returned.
 func readLine(in *bufio.Reader) (line []byte, tooLong bool, err error) {
+	const keptAtEachEnd = 1 << 10
 	for {
 		var part []byte
 		part, err = in.ReadSlice('\n')
-		if tooLong = tooLong || len(line)+len(bytes.TrimRight(part, "\r\n")) > maxLineBytes; !tooLong {
-			line = append(line, part...)
+		tooLong = tooLong || len(line)+len(bytes.TrimRight(part, "\r\n")) > maxLineBytes
+		if line = append(line, part...); tooLong {
+			line = append(line[:keptAtEachEnd], line[len(line)-keptAtEachEnd:]...)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
 			return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))), tooLong, err
@@ -25,7 +28,10 @@ func readLine(in *bufio.Reader) (line []byte, tooLong bool, err error) {
 	}
 }
 
-// idOf finds the id in what may be only the start of a message, so that an error reaches the
+// trailingID matches an id that comes after the params, where the TypeScript SDK puts it.
+const trailingID = `[,{]\s*"id"\s*:\s*(-?(?:0|[1-9]\d*)|"[\w .:/-]*")\s*(?:,\s*"\w+"\s*:\s*"[^"]*"\s*)*}$`
+
+// idOf finds the id in what may be only the two ends of a message, so that an error reaches the
 // request that caused it and the client need not wait for a time-out.
 func idOf(message []byte) json.RawMessage {
 	decoder := json.NewDecoder(bytes.NewReader(message))
@@ -40,6 +46,9 @@ func idOf(message []byte) json.RawMessage {
 				return value
 			}
 		}
+	}
+	if match := regexp.MustCompile(trailingID).FindSubmatch(message); match != nil {
+		return match[1]
 	}
 	return json.RawMessage("null")
 }

@@ -51,9 +51,10 @@ var formats = []format{
 	newFormat("DigitalOcean token", `do[opr]_v1_[a-f0-9]{64}`, "dop_v1_", "doo_v1_", "dor_v1_"),
 	newFormat("Shopify token", `shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}`, "shpat_", "shpca_", "shppa_", "shpss_"),
 	newFormat("JSON Web Token", `eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`, "eyJ"),
-	// Between the header and the key may stand line breaks, their escapes, and the quotes and
-	// plus signs of a concatenation.
-	newFormat(privateKey, `-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\s"'+,]|\\[rn])*`+
+	// Between the header and the key may stand line breaks, their escapes, the quotes and plus
+	// signs of a concatenation, and an encrypted key's own headers.
+	newFormat(privateKey, `-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\s"'+,]|\\[rn]|[A-Z][\w-]+: [^\n\\"']*)*`+
 		`([A-Za-z0-9+/]{40}(?:[A-Za-z0-9+/=\s"',]|\\[rn])*)`, "-----BEGIN ").anywhere(),
-	newFormat(urlPassword, "://[^\\s:/?#@\"'`]{0,100}:([^\\s/?#@\"'`]{3,200})@[\\w\\[]", "://").anywhere(),
+	// With one slash too, which is what cleaning a path makes of a URL.
+	newFormat(urlPassword, "://?[^\\s:/?#@\"'`]{0,100}:([^\\s/?#@\"'`]{3,200})@[\\w\\[]", ":/").anywhere(),
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+
+	"github.com/iris/iris/internal/text"
 )
 
 const (
@@ -21,20 +23,20 @@ func Mask(value string) string {
 	return strings.ToValidUTF8(value[:shownPrefix], "") + stars
 }
 
-// MaskText masks everything in text that has a credential's shape, placeholders included.
-func MaskText(text string) string {
-	matches := findShapes(text)
+// MaskText masks everything in content that has a credential's shape, placeholders included.
+func MaskText(content string) string {
+	matches := findShapes(content)
 	if len(matches) == 0 {
-		return text
+		return content
 	}
 	var out strings.Builder
 	from := 0
 	for _, m := range matches {
-		out.WriteString(text[from:m.Start])
-		out.WriteString(Mask(text[m.Start:m.End]))
+		out.WriteString(content[from:m.Start])
+		out.WriteString(Mask(content[m.Start:m.End]))
 		from = m.End
 	}
-	return out.String() + text[from:]
+	return out.String() + content[from:]
 }
 
 // MaskJSON applies MaskText to every string, keys included, of a document from encoding/json.
@@ -59,7 +61,7 @@ func MaskJSON(document []byte) []byte {
 }
 
 func maskQuoted(quoted []byte) []byte {
-	const shortestShape = len(`"://:abc@h"`)
+	const shortestShape = len(`":/:abc@h"`)
 	if len(quoted) < shortestShape {
 		return quoted
 	}
@@ -74,3 +76,6 @@ func maskQuoted(quoted []byte) []byte {
 	encoded, _ := json.Marshal(masked) // a string always encodes
 	return encoded
 }
+
+// Excerpt masks a user's text and then cuts it to limit bytes. Cut first, a token would no longer be recognised.
+func Excerpt(value string, limit int) string { return text.Shorten(MaskText(value), limit) }

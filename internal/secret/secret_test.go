@@ -109,3 +109,10 @@ func TestMaskShowsNothingOfAShortSecret(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAnEncryptedKeyIsFound(t *testing.T) {
+	key := samples[privateKey]
+	if found := Find(key[0] + "Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A1B\n\n" + key[1] + key[2]); len(found) != 1 {
+		t.Errorf("found %v", found)
+	}
+}

@@ -96,7 +96,12 @@ func (v *View) readSettings(f *Folder) {
 
 // HoldsPolicy reports whether there is Rego at or below dir, or might be and cannot be seen.
 func HoldsPolicy(dir string) bool {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	info, err := os.Stat(dir)
+	if err != nil && !state.IsAbsent(err) {
+		_, err = os.Lstat(filepath.Dir(dir))
+		return err == nil
+	}
+	if err != nil || !info.IsDir() {
 		return false
 	}
 	return fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, err error) error {
@@ -113,10 +118,9 @@ func (v *View) readConfig(f *Folder) *config.File {
 	if state.IsAbsent(err) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ELOOP) {
 		return nil // a folder that cannot be entered has no file that could be read either
 	}
-	if _, inRoot := Within(v.Root, path); err == nil && inRoot && info.Mode()&fs.ModeSymlink != 0 {
-		location, _ := Resolve(path)
-		if _, ok := Within(v.Root, location.Path); !ok {
-			return config.Invalid("it is a link that leaves the root")
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if fault := v.checkConfigLink(path); fault != "" {
+			return config.Invalid(fault)
 		}
 	}
 	raw, err := readBounded(path, config.MaxBytes+1)
@@ -127,6 +131,19 @@ func (v *View) readConfig(f *Folder) *config.File {
 		return config.Invalid("it cannot be read: " + err.Error())
 	}
 	return config.Parse(raw)
+}
+
+// checkConfigLink keeps a link from having some other file, perhaps a withheld one, quoted in messages.
+func (v *View) checkConfigLink(link string) (fault string) {
+	target, _ := Resolve(link)
+	_, fromRoot := Within(v.Root, link)
+	if _, toRoot := Within(v.Root, target.Path); fromRoot && !toRoot {
+		return "it is a link that leaves the root"
+	}
+	if !strings.HasSuffix(target.Path, "irisconfig.json") {
+		return "it is a link to a file whose name does not end in irisconfig.json"
+	}
+	return ""
 }
 
 // ErrNotRegular is the error for a FIFO, a device or a folder where a file should be.

@@ -5,7 +5,6 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/iris/iris/internal/git"
 )
@@ -20,7 +19,6 @@ type Repository struct {
 	outer *Repository
 	// committed holds Head's files by the folder that they govern, in lower case.
 	committed map[string][]committedFile
-	ignored   func() (map[string]bool, error)
 }
 
 type committedFile struct {
@@ -31,7 +29,6 @@ type committedFile struct {
 
 func (v *View) openRepository(top string, outer *Repository) *Repository {
 	r := &Repository{Top: top, outer: outer, committed: map[string][]committedFile{}}
-	r.ignored = sync.OnceValues(func() (map[string]bool, error) { return git.Ignored(v.ctx, top) })
 	head, err := v.reader.heads.Head(v.ctx, top)
 	if r.Err = err; err != nil {
 		return r
@@ -67,12 +64,4 @@ func sameFolder(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-// Ignores reports whether git lists the path itself as ignored. It does not for the files of a
-// folder that it ignores as a whole.
-func (r *Repository) Ignores(path string) (bool, error) {
-	ignored, err := r.ignored()
-	name, _ := Within(r.Top, path)
-	return ignored[name], err
 }

@@ -13,7 +13,7 @@ var pythonGaps = []gap{
 	// A template string has the grammar of an f-string.
 	newGap(`(?i)(?:^|[^\w"'\\%])r?(t)r?["']`, "f"),
 	// A default for a type parameter.
-	newGap(`(?m)^\s*(?:async +)?(?:def|class|type) +\w+\[[^=\n(]*( = [\w.]+)[,\]]`, ""),
+	newGap(`(?m)^\s*(?:async +)?(?:def|class|type) +\w+\[[^=\n(]*?`+strings.Repeat(`(?:( *= *[\w.*| ]+(?:\[[^\[\]\n]*\])?)[^=\n(\]]*)?`, 3)+`\]`, "", "", ""),
 }
 
 var pythonPrints = wordSet("print builtins.print pprint.pprint pprint.pp")

@@ -12,7 +12,6 @@ import (
 	"github.com/iris/iris/analysis/internal/facts"
 	"github.com/iris/iris/analysis/report"
 	"github.com/iris/iris/internal/secret"
-	"github.com/iris/iris/internal/text"
 )
 
 type rule struct {
@@ -98,4 +97,4 @@ func subject(f *facts.Function) string {
 	return "Function " + shortName(f.Name)
 }
 
-func shortName(name string) string { return text.Shorten(secret.MaskText(name), 60) }
+func shortName(name string) string { return secret.Excerpt(name, 60) }

@@ -36,19 +36,26 @@ func isJavaScript(name string) bool {
 
 const headerBytes = 2 << 10
 
-var generatedMarker = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*(?://|#|/?\*|""")[^\n]*(?:@generated\b|generated[^\n]*do not (?:edit|modify)|do not (?:edit|modify)[^\n]*generated|` +
-		`(?:file|code) (?:is|was|has been) (?:auto-?|automatically )generated)|^\W*(?:auto-?|automatically )generated (?:by|from|file)`)
-})
+var (
+	// openingComments matches blank lines, line comments, block comments and a docstring.
+	openingComments = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:\s+|(?://|#)[^\n]*|(?s:/\*.*?(?:\*/|$)|""".*?(?:"""|$)))*`)
+	})
+	generatedMarker = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)@generated\b|generated[^\n]*do not (?:edit|modify)|do not (?:edit|modify)[^\n]*generated|` +
+			`(?:file|code) (?:is|was|has been) (?:auto-?|automatically )generated|^\W*(?:auto-?|automatically )generated (?:by|from|file)`)
+	})
+)
 
 // hasGeneratedHeader looks for a generator's notice in the comments that open a file.
 func hasGeneratedHeader(source []byte) bool {
 	header := bytes.ToLower(source[:min(len(source), headerBytes)])
-	return bytes.Contains(header, []byte("generated")) && generatedMarker().Match(header)
+	return bytes.Contains(header, []byte("generated")) && generatedMarker().Match(openingComments().Find(header))
 }
 
-// isMinified goes by the average line, so that one long line of data does not exclude a file.
+// isMinified looks for long lines that are dense with code, so that a long string excludes no file.
 func isMinified(name string, source []byte) bool {
-	const shortestMinified, averageLine = 1000, 250
-	return isJavaScript(name) && len(source) > shortestMinified && len(source)/(bytes.Count(source, []byte("\n"))+1) > averageLine
+	const shortestMinified, averageLine, bytesPerCall = 1000, 250, 150
+	return isJavaScript(name) && len(source) > shortestMinified &&
+		len(source)/(bytes.Count(source, []byte("\n"))+1) > averageLine && bytes.Count(source, []byte("(")) > len(source)/bytesPerCall
 }

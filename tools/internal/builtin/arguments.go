@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/internal/text"
 )
 
@@ -71,7 +72,7 @@ func (t Tool) Check(arguments Arguments) (reason, remedy string) {
 		switch {
 		case name == "wait_for_previous": // Gemini CLI adds it to every tool
 		case at < 0:
-			return fmt.Sprintf("%s has no argument %q; the nearest is %q.", t.Name, text.Shorten(name, 60), text.Nearest(name, names)),
+			return fmt.Sprintf("%s has no argument %q; the nearest is %q.", t.Name, secret.Excerpt(name, 60), text.Nearest(name, names)),
 				"Its arguments are " + strings.Join(names, ", ") + "."
 		case string(arguments[name]) != "null":
 			if want := t.Accepts()[at].unmet(arguments[name]); want != "" {

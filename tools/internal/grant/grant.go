@@ -2,7 +2,6 @@
 package grant
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -11,7 +10,6 @@ import (
 	"time"
 
 	"github.com/iris/iris/analysis"
-	"github.com/iris/iris/analysis/report"
 	"github.com/iris/iris/internal/config"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/status"
@@ -89,24 +87,6 @@ func (g *Grant) Target() (Target, error) {
 
 // Status reports where the caller stands.
 func (g *Grant) Status() status.Report { return g.terms.Status() }
-
-// Scan analyses the target, for the given time or, if that is zero, for the caller's default.
-func (g *Grant) Scan(ctx context.Context, limit time.Duration) (report.Scan, error) {
-	target, err := g.Target()
-	if err != nil {
-		return report.Scan{}, err
-	}
-	if limit == 0 {
-		limit = g.terms.MaxScan
-	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	request := analysis.Request{Source: g, Path: target.Path, IsFolder: target.IsFolder()}
-	if g.terms.Decided.Cache {
-		request.CacheDir = g.terms.CacheDir
-	}
-	return g.terms.Analyser.Scan(ctx, request)
-}
 
 // Notify adds a notice to the result.
 func (g *Grant) Notify(notices ...string) {

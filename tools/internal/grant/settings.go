@@ -1,7 +1,6 @@
 package grant
 
 import (
-	"fmt"
 	"io/fs"
 
 	"github.com/iris/iris/analysis/report"
@@ -39,19 +38,6 @@ func (g *Grant) merge(folder *workspace.Folder, language string) *config.Merged 
 		g.addNotices(notices)
 	}
 	return g.merged[key]
-}
-
-// GitIgnores implements analysis.Source.
-func (g *Grant) GitIgnores(name string) bool {
-	repository := g.folderOf(name, false).Repository
-	if g.root == nil || repository == nil {
-		return false
-	}
-	ignored, err := repository.Ignores(g.absolute(name))
-	if err != nil {
-		g.Notify(fmt.Sprintf("Git could not list the ignored files of %s, so they were not left out: %v.", repository.Top, err))
-	}
-	return ignored
 }
 
 // A Configuration is how the settings of a path came about. Its paths are from the root.
