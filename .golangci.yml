@@ -70,6 +70,11 @@ linters:
             - { pkg: github.com/iris/iris/tools, desc: analysis knows nothing of the gateway }
             - { pkg: github.com/iris/iris/policy, desc: analysis knows nothing of policy }
             - { pkg: github.com/iris/iris/auth, desc: analysis knows nothing of licences }
+        client:
+          files: ["$all", "!**/internal/issuer/**", "!**/cmd/iris-server/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/iris/iris/internal/issuer, desc: iris links no database driver }
+            - { pkg: database/sql, desc: iris links no database driver }
         independent:
           files: ["**/auth/*.go", "**/policy/*.go", "**/internal/audit/*.go", "!$test"]
           deny:

@@ -30,11 +30,11 @@ type machine struct {
 
 func newMachine(t *testing.T) machine {
 	clock := &testkit.Clock{}
-	return machine{Open(Options{Home: t.TempDir(), ManagedDir: t.TempDir(), Now: clock.Now}), t, clock, testkit.NewIssuer(t, "https://iris.acme.example")}
+	return machine{Open(Options{Home: t.TempDir(), ManagedDir: t.TempDir(), Now: clock.Now, Getenv: testkit.Env(nil)}), t, clock, testkit.NewIssuer(t, "https://iris.acme.example")}
 }
 
 func (m machine) login(issuer testkit.Issuer, age time.Duration, orgs ...entitlement.Organisation) error {
-	_, err := m.LoginFile(issuer.Licence(m.t, entitlement.Pro, m.clock.Now().Add(-age), orgs...), issuer.JWKS)
+	err := m.LoginFile(m.t.Context(), issuer.Licence(m.t, entitlement.Pro, m.clock.Now().Add(-age), orgs...), issuer.JWKS)
 	return err
 }
 
@@ -52,8 +52,8 @@ func TestRestrictionsOutlastEverythingButANewerLicence(t *testing.T) {
 	m := newMachine(t)
 	testkit.Must(t, m.login(m.acme, 0, restricted))
 	for name, event := range map[string]func() error{
-		"signing out":     m.Logout,
-		"a local sign-in": func() error { _, err := m.LoginLocal(); return err },
+		"signing out":     func() error { return m.Logout(t.Context()) },
+		"a local sign-in": func() error { return m.LoginLocal(t.Context()) },
 		"another issuer":  func() error { return m.login(testkit.NewIssuer(t, "https://other.example"), 0, permissive) },
 		"an older file":   func() error { return m.login(m.acme, 100*day, permissive) },
 		"expiry":          func() error { m.clock.Move(30 * day); return nil },
@@ -77,7 +77,7 @@ func TestKeysArePinnedAtTheFirstSignIn(t *testing.T) {
 	if facts := m.Facts(); facts.Verification != "verified" || len(facts.Memberships) != 1 || !m.restricted() {
 		t.Errorf("the failed sign-in changed something: %+v", facts)
 	}
-	if _, err := m.LoginFile(m.acme.Licence(t, entitlement.Free, m.clock.Now()), nil); err != nil {
+	if err := m.LoginFile(m.t.Context(), m.acme.Licence(t, entitlement.Free, m.clock.Now()), nil); err != nil {
 		t.Errorf("a second file should need no keys: %v", err)
 	}
 }
@@ -85,20 +85,20 @@ func TestKeysArePinnedAtTheFirstSignIn(t *testing.T) {
 func TestForget(t *testing.T) {
 	m := newMachine(t)
 	testkit.Must(t, m.login(m.acme, 0, restricted))
-	if err := m.Forget(m.acme.Name, func(string) error { return os.ErrPermission }); err == nil || !m.restricted() {
+	if err := m.Forget(t.Context(), m.acme.Name, func(string) error { return os.ErrPermission }); err == nil || !m.restricted() {
 		t.Errorf("forgot with no record: %v", err)
 	}
-	if err := m.Forget("https://typo.example", noRecord); err == nil || !strings.Contains(err.Error(), m.acme.Name) {
+	if err := m.Forget(t.Context(), "https://typo.example", noRecord); err == nil || !strings.Contains(err.Error(), m.acme.Name) {
 		t.Errorf("an unknown issuer: got %v", err)
 	}
-	if testkit.Must(t, m.Forget(m.acme.Name+"/", noRecord)); m.restricted() || m.Facts().Verification != "none" {
+	if testkit.Must(t, m.Forget(t.Context(), m.acme.Name+"/", noRecord)); m.restricted() || m.Facts().Verification != "none" {
 		t.Errorf("got %+v", m.Facts())
 	}
 }
 
 func TestAPinnedIssuerShutsOutAllOthers(t *testing.T) {
 	m := newMachine(t)
-	_, err := m.LoginLocal()
+	err := m.LoginLocal(m.t.Context())
 	testkit.Must(t, err)
 	m.manage(`{"server": "https://iris.acme.example/"}`)
 	if facts := m.Facts(); facts.Verification != "invalid" || !facts.Pinned {
@@ -109,9 +109,9 @@ func TestAPinnedIssuerShutsOutAllOthers(t *testing.T) {
 	}
 	m.manage("\ufeff// ours\r\n" + `{"server": "https://iris.acme.example", "issuerKeys": ` + string(m.acme.JWKS) + `,}`)
 	testkit.Must(t, m.login(m.acme, 0, restricted))
-	_, localErr := m.LoginLocal()
+	localErr := m.LoginLocal(m.t.Context())
 	for name, err := range map[string]error{
-		"local": localErr, "other": m.login(testkit.NewIssuer(t, "https://other.example"), 0), "forget": m.Forget(m.acme.Name, noRecord),
+		"local": localErr, "other": m.login(testkit.NewIssuer(t, "https://other.example"), 0), "forget": m.Forget(t.Context(), m.acme.Name, noRecord),
 	} {
 		if !errors.Is(err, ErrPinned) {
 			t.Errorf("%s: got %v", name, err)
@@ -135,7 +135,7 @@ func TestDamagedFilesAreFacts(t *testing.T) {
 
 func TestALocalLicenceRenewsItself(t *testing.T) {
 	m := newMachine(t)
-	_, err := m.LoginLocal()
+	err := m.LoginLocal(m.t.Context())
 	testkit.Must(t, err)
 	m.clock.Move(400 * day)
 	if facts := m.Facts(); !facts.SelfIssued || !facts.Claims.RefreshBy.After(m.clock.Now()) {

@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -12,22 +13,27 @@ import (
 
 // What came of verifying the stored licence.
 const (
-	verificationNone     = "none"
-	verificationVerified = "verified"
-	verificationInvalid  = "invalid"
+	verificationNone        = "none"
+	verificationVerified    = "verified"
+	verificationInvalid     = "invalid"
+	verificationRevoked     = "revoked"
+	verificationUnreachable = "unreachable"
 )
 
 // Facts is everything about the sign-in that bears on a decision.
 type Facts struct {
 	// Now is the guarded time: setting the clock back does not lower it.
 	Now time.Time
-	// Verification is "none", "verified" or "invalid", and Reason says why when it failed.
+	// Verification is "none", "verified", "invalid", "revoked", or "unreachable" for a machine token
+	// that could not be exchanged. Reason says why, or why a verified licence's last refresh failed.
 	Verification, Reason string
 	// Claims is set for a verified licence alone.
 	Claims entitlement.Claims
-	// Method is how the licence came: "local" or "file".
-	Method     string
-	SelfIssued bool
+	// Method is how the licence came: "local", "file", "server" or "machine-token".
+	Method string
+	// CredentialIn is "keyring" or "file" for a sign-in to a server.
+	CredentialIn string
+	SelfIssued   bool
 	// Memberships are those of the current licence, and all that are remembered.
 	Memberships []Membership
 	// Server is the issuer that this machine is set up for, if any. Pinned says that no other is accepted.
@@ -66,30 +72,48 @@ func (s *Store) renewLocal() error {
 	return s.locked(func() error {
 		current, err := signInFile.Read(s.home)
 		if current.Method == methodLocal { // unless someone has just signed out
-			_, err = s.issueLocal()
+			err = s.issueLocal()
 		}
 		return err
 	})
 }
 
 func (s *Store) read() Facts {
-	facts := Facts{Now: s.wall(), Verification: verificationNone, ManagedPolicyDir: filepath.Join(s.managedDir, "policy")}
-	// A sign-in writes the keys before the licence, so the licence is read first.
-	current, signInErr := signInFile.Read(s.home)
+	// The licence and the keys are two files. If a sign-in or a refresh falls between the reads, read again.
+	for {
+		current, err := s.current()
+		facts := s.factsOf(current, err)
+		if facts.Verification != verificationInvalid {
+			return facts
+		}
+		if again, _ := s.current(); again.Licence == current.Licence {
+			return facts
+		}
+	}
+}
+
+func (s *Store) factsOf(current signIn, readErr error) Facts {
+	facts := Facts{Now: s.wall(), Method: current.Method, Reason: current.Problem, ManagedPolicyDir: filepath.Join(s.managedDir, "policy")}
 	t := s.readTrustInto(&facts)
-	facts.Server, facts.Pinned, facts.RequireSignIn = t.managed.server, t.managed.server != "", t.managed.requireSignIn
-	if signInErr != nil || current.Licence != "" {
-		claims, err := entitlement.Claims{}, signInErr
-		if err == nil {
-			claims, err = current.verify(t)
+	facts.Server = cmp.Or(t.managed.server, s.getenv("IRIS_SERVER"), t.known.Server)
+	facts.Pinned, facts.RequireSignIn = t.managed.server != "", t.managed.requireSignIn
+	if current.Method == methodServer {
+		if facts.CredentialIn = "keyring"; current.Credential != "" {
+			facts.CredentialIn = "file"
 		}
-		facts.Method = current.Method
-		if err != nil {
-			facts.Verification, facts.Reason = verificationInvalid, err.Error()
-		} else {
-			facts.Verification, facts.Claims, facts.SelfIssued = verificationVerified, claims, claims.Issuer == localIssuer
-			facts.Now = s.guardedNow(claims.IssuedAt)
-		}
+	}
+	switch claims, err := current.verify(t); {
+	case current.Revoked:
+		facts.Verification = verificationRevoked
+	case current.Licence == "" && current.Method == methodMachine:
+		facts.Verification, facts.Reason = verificationUnreachable, cmp.Or(current.Problem, "no exchange has finished yet")
+	case current.Licence == "" && readErr == nil:
+		facts.Verification = verificationNone
+	case err != nil:
+		facts.Verification, facts.Reason = verificationInvalid, cmp.Or(readErr, err).Error()
+	default:
+		facts.Verification, facts.Claims, facts.SelfIssued = verificationVerified, claims, claims.Issuer == localIssuer
+		facts.Now = s.guardedNow(claims.IssuedAt)
 	}
 	facts.Memberships = memberships(facts.Claims, t.known)
 	return facts
@@ -109,15 +133,6 @@ func (s *Store) readTrustInto(facts *Facts) trust {
 		})
 	}
 	return trust{managed: settings, known: known}
-}
-
-func (current signIn) verify(t trust) (entitlement.Claims, error) {
-	return entitlement.Verify(current.Licence, func(issuer string) (entitlement.Keys, error) {
-		if issuer == localIssuer {
-			return current.Keys, t.managed.admit(issuer)
-		}
-		return t.keysOf(issuer)
-	})
 }
 
 // memberships adds the remembered to the current, since an older licence file must lift nothing.

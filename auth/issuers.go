@@ -11,6 +11,8 @@ import (
 // issuers is what outlasts a sign-in, by issuer.
 type issuers struct {
 	ByName map[string]issuer `json:"issuers"`
+	// Server is the last that was signed in to.
+	Server string `json:"server,omitempty"`
 }
 
 type issuer struct {
@@ -34,17 +36,23 @@ func (s *Store) readIssuers() (issuers, error) {
 	return known, err
 }
 
-// remember pins an issuer's keys and keeps the licence's restrictions, unless newer ones are known.
-func (known issuers) remember(claims entitlement.Claims, keys entitlement.Keys) {
-	entry := known.ByName[claims.Issuer]
-	entry.Keys = keys
-	if entry.Members == nil {
-		entry.Members = map[string]member{}
+func (s *Store) updateIssuers(update func(*issuers)) error {
+	known, err := s.readIssuers()
+	if err != nil {
+		return err
 	}
-	if !claims.IssuedAt.Before(entry.Members[claims.Subject].IssuedAt) {
-		entry.Members[claims.Subject] = member{IssuedAt: claims.IssuedAt, Organisations: claims.Organisations}
+	update(&known)
+	return issuersFile.Write(s.home, known)
+}
+
+// replace pins an issuer's keys, and takes the licence's restrictions in place of its subject's last.
+func (known issuers) replace(claims entitlement.Claims, keys entitlement.Keys) {
+	members := known.ByName[claims.Issuer].Members
+	if members == nil {
+		members = map[string]member{}
 	}
-	known.ByName[claims.Issuer] = entry
+	members[claims.Subject] = member{IssuedAt: claims.IssuedAt, Organisations: claims.Organisations}
+	known.ByName[claims.Issuer] = issuer{Keys: keys, Members: members}
 }
 
 // trust is everything that says which keys may sign for an issuer.

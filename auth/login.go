@@ -1,12 +1,11 @@
 package auth
 
 import (
+	"context"
 	"crypto/ed25519"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -21,26 +20,20 @@ const (
 )
 
 // LoginLocal signs in with a self-issued Pro licence, which renews itself from then on.
-func (s *Store) LoginLocal() (claims entitlement.Claims, err error) {
-	err = s.locked(func() error {
-		claims, err = s.issueLocal()
-		return err
-	})
-	return claims, err
-}
+func (s *Store) LoginLocal(ctx context.Context) error { return s.replace(ctx, s.issueLocal) }
 
 // issueLocal signs with a key that it then drops, so there is no credential to keep safe.
-func (s *Store) issueLocal() (entitlement.Claims, error) {
+func (s *Store) issueLocal() error {
 	t, err := s.readTrust()
 	if err == nil {
 		err = t.managed.admit(localIssuer)
 	}
 	if err != nil {
-		return entitlement.Claims{}, err
+		return err
 	}
 	public, private, err := ed25519.GenerateKey(nil)
 	if err != nil {
-		return entitlement.Claims{}, err
+		return err
 	}
 	now := s.wall().Truncate(time.Second)
 	claims := entitlement.Claims{
@@ -49,40 +42,42 @@ func (s *Store) issueLocal() (entitlement.Claims, error) {
 	}
 	licence, err := entitlement.Sign(claims, private)
 	if err != nil {
-		return entitlement.Claims{}, err
+		return err
 	}
-	return claims, s.adopt(signIn{Licence: licence, Issuer: localIssuer, Method: methodLocal, Keys: entitlement.Keys{entitlement.KeyID(public): public}})
+	return s.adopt(signInFile, signIn{Licence: licence, Issuer: localIssuer, Method: methodLocal, Keys: entitlement.Keys{entitlement.KeyID(public): public}})
 }
 
 // LoginFile signs in with the content of a licence file. The JWKS is needed, and used, only while
 // no keys are trusted for the licence's issuer.
-func (s *Store) LoginFile(licenceFile, jwks []byte) (claims entitlement.Claims, err error) {
+func (s *Store) LoginFile(ctx context.Context, licenceFile, jwks []byte) error {
 	decoded, err := text.Decode(licenceFile)
 	if err != nil {
-		return claims, fmt.Errorf("the licence file cannot be read: %w", err)
+		return fmt.Errorf("the licence file cannot be read: %w", err)
 	}
 	// Mail programs wrap long lines.
 	licence := strings.Join(strings.Fields(string(decoded)), "")
-	err = s.locked(func() error {
+	return s.replace(ctx, func() error {
 		t, err := s.readTrust()
 		if err != nil {
 			return err
 		}
 		var keys entitlement.Keys
-		claims, err = entitlement.Verify(licence, func(issuer string) (entitlement.Keys, error) {
+		claims, err := entitlement.Verify(licence, func(issuer string) (entitlement.Keys, error) {
 			keys, err = t.keysForImport(issuer, jwks)
 			return keys, err
 		})
 		if err != nil {
 			return fmt.Errorf("the licence was not accepted: %w", err)
 		}
-		t.known.remember(claims, keys)
+		// A file can be old, and must not bring back terms that have since changed.
+		if !claims.IssuedAt.Before(t.known.ByName[claims.Issuer].Members[claims.Subject].IssuedAt) {
+			t.known.replace(claims, keys)
+		}
 		if err := issuersFile.Write(s.home, t.known); err != nil {
 			return err
 		}
-		return s.adopt(signIn{Licence: licence, Issuer: claims.Issuer, Method: methodFile})
+		return s.adopt(signInFile, signIn{Licence: licence, Issuer: claims.Issuer, Method: methodFile})
 	})
-	return claims, err
 }
 
 func (t trust) keysForImport(issuer string, jwks []byte) (entitlement.Keys, error) {
@@ -104,46 +99,4 @@ func (t trust) keysForImport(issuer string, jwks []byte) (entitlement.Keys, erro
 		return nil, fmt.Errorf("the issuer's key file cannot be read: %w", err)
 	}
 	return keys, nil
-}
-
-// adopt makes a verified licence the current one, and forgives a clock that once ran ahead.
-func (s *Store) adopt(current signIn) error {
-	if err := signInFile.Write(s.home, current); err != nil {
-		return err
-	}
-	return clockFile.Write(s.home, clockMark{Wall: s.wall(), Guarded: s.wall()})
-}
-
-// Logout removes the licence. Remembered restrictions and trusted keys stay.
-func (s *Store) Logout() error {
-	return s.locked(func() error { return signInFile.Remove(s.home) })
-}
-
-// Forget drops an issuer's keys and remembered restrictions, and its licence if that is the current
-// one. It calls record first, and changes nothing if that fails.
-func (s *Store) Forget(issuer string, record func(issuer string) error) error {
-	return s.locked(func() error {
-		t, err := s.readTrust()
-		if err != nil {
-			return err
-		}
-		if t.managed.server != "" {
-			return fmt.Errorf("%w by %s, so only its administrator can lift restrictions", ErrPinned, t.managed.source)
-		}
-		names := slices.Sorted(maps.Keys(t.known.ByName))
-		at := slices.IndexFunc(names, func(name string) bool { return strings.TrimRight(name, "/") == strings.TrimRight(issuer, "/") })
-		if at < 0 {
-			return fmt.Errorf("nothing is remembered for %s; the issuers remembered are %q", issuer, names)
-		}
-		if err := record(names[at]); err != nil {
-			return err
-		}
-		if current, _ := signInFile.Read(s.home); current.Issuer == names[at] {
-			if err := signInFile.Remove(s.home); err != nil {
-				return err
-			}
-		}
-		delete(t.known.ByName, names[at])
-		return issuersFile.Write(s.home, t.known)
-	})
 }

@@ -2,6 +2,7 @@ package auth
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/iris/iris/entitlement"
+	"github.com/iris/iris/internal/protocol"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/text"
 )
@@ -37,7 +39,30 @@ func (m managed) admit(issuer string) error {
 
 func (s *Store) managedPath() string { return filepath.Join(s.managedDir, "managed.json") }
 
+// A vendor's build pins its issuer, and perhaps that issuer's JWKS, with the linker's -X flag.
+var pinnedServer, pinnedKeys string
+
+// readManaged lets a build's pin outrank the managed settings', and holds to it even when those are damaged.
 func (s *Store) readManaged() (managed, error) {
+	settings, err := s.readManagedFile()
+	if pinnedServer == "" {
+		return settings, err
+	}
+	server, serverErr := protocol.ServerURL(pinnedServer)
+	if settings.server != server {
+		settings.keys = nil
+	}
+	settings.server, settings.source = cmp.Or(server, pinnedServer), "this build"
+	if pinnedKeys != "" {
+		serverErr = errors.Join(serverErr, json.Unmarshal([]byte(pinnedKeys), &settings.keys))
+	}
+	if serverErr != nil {
+		return settings, fmt.Errorf("the issuer pinned in this build cannot be read: %w", serverErr)
+	}
+	return settings, err
+}
+
+func (s *Store) readManagedFile() (managed, error) {
 	raw, err := os.ReadFile(s.managedPath())
 	if state.IsAbsent(err) {
 		return managed{}, nil
@@ -76,5 +101,9 @@ func parseManaged(raw []byte) (managed, error) {
 	if file.Server == "" && len(file.IssuerKeys) > 0 {
 		return managed{}, errors.New(`"issuerKeys" needs "server", the issuer that they belong to`)
 	}
-	return managed{server: strings.TrimRight(file.Server, "/"), keys: file.IssuerKeys, requireSignIn: file.RequireSignIn}, nil
+	settings := managed{keys: file.IssuerKeys, requireSignIn: file.RequireSignIn}
+	if file.Server != "" {
+		settings.server, err = protocol.ServerURL(file.Server)
+	}
+	return settings, err
 }

@@ -5,9 +5,9 @@ package auth
 
 import (
 	"cmp"
+	"os"
 	"time"
 
-	"github.com/iris/iris/entitlement"
 	"github.com/iris/iris/internal/state"
 )
 
@@ -19,18 +19,28 @@ type Options struct {
 	ManagedDir string
 	// Now defaults to time.Now.
 	Now func() time.Time
+	// Getenv finds IRIS_LICENCE_TOKEN, IRIS_SERVER and IRIS_KEYRING. It defaults to os.Getenv.
+	Getenv func(string) string
 }
 
 // A Store reads the state folder afresh on every use, so a sign-in by one process reaches all others.
 type Store struct {
-	home       state.Dir
-	managedDir string
-	now        func() time.Time
+	home            state.Dir
+	managedDir      string
+	now             func() time.Time
+	getenv          func(string) string
+	refreshInterval time.Duration
 }
 
 // Open returns the Store for a state folder. Nothing is created until there is something to keep.
 func Open(options Options) *Store {
-	s := &Store{home: state.Dir(options.Home), managedDir: cmp.Or(options.ManagedDir, platformManagedDir()), now: options.Now}
+	s := &Store{
+		home: state.Dir(options.Home), managedDir: cmp.Or(options.ManagedDir, platformManagedDir()),
+		now: options.Now, getenv: options.Getenv, refreshInterval: refreshInterval,
+	}
+	if s.getenv == nil {
+		s.getenv = os.Getenv
+	}
 	if s.now == nil {
 		s.now = time.Now
 	}
@@ -39,23 +49,6 @@ func Open(options Options) *Store {
 
 // Home is the state folder.
 func (s *Store) Home() string { return string(s.home) }
-
-// The ways to sign in.
-const (
-	methodLocal = "local"
-	methodFile  = "file"
-)
-
-// signIn is the current licence and how it came.
-type signIn struct {
-	Licence string `json:"licence"`
-	Issuer  string `json:"issuer"`
-	Method  string `json:"method"`
-	// Keys is set for a self-issued licence alone, which has no issuer to ask.
-	Keys entitlement.Keys `json:"keys,omitempty"`
-}
-
-var signInFile = state.File[signIn]{Name: "licence.json", Version: 1}
 
 // locked runs a change to the sign-in files with other processes shut out.
 func (s *Store) locked(change func() error) error {

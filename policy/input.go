@@ -61,6 +61,7 @@ type Mark struct {
 type Licence struct {
 	Verification string    `json:"verification"`
 	Reason       string    `json:"reason"`
+	Method       string    `json:"method"`
 	Tier         string    `json:"tier"`
 	Issuer       string    `json:"issuer"`
 	Subject      string    `json:"subject"`

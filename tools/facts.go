@@ -78,7 +78,8 @@ func (f *facts) addSignIn() {
 	s, claims := f.signIn, f.signIn.Claims
 	f.input.Machine = policy.Machine{Server: s.Server, Pinned: s.Pinned, RequireSignIn: s.RequireSignIn}
 	f.input.Licence = policy.Licence{
-		Verification: s.Verification, Reason: secret.Excerpt(s.Reason, 500), Tier: claims.Tier, Issuer: claims.Issuer, Subject: claims.Subject,
+		Verification: s.Verification, Reason: secret.Excerpt(s.Reason, 500), Method: s.Method, Tier: claims.Tier,
+		Issuer: claims.Issuer, Subject: claims.Subject,
 		Email: claims.Email, SelfIssued: s.SelfIssued, RefreshBy: claims.RefreshBy, ExpiresAt: claims.ExpiresAt, UpgradeURL: claims.UpgradeURL,
 	}
 	f.input.Organisations = []policy.Organisation{}

@@ -43,7 +43,7 @@ var refusingSetUps = map[string]func(b *bench) string{
 	"HANDOFF_FORBIDDEN": func(b *bench) string { b.write(files{".irisconfig.json": handoffOff}); return "" },
 	"SIGN_IN_REQUIRED": func(b *bench) string {
 		testkit.Write(b.t, b.managed, files{"managed.json": `{"requireSignIn": true}`})
-		testkit.Must(b.t, b.signIn.Logout())
+		testkit.Must(b.t, b.signIn.Logout(b.t.Context()))
 		return ""
 	},
 	"CONFIG_INVALID":    func(b *bench) string { b.write(files{".irisconfig.json": "{"}); return "" },
@@ -57,7 +57,7 @@ var refusingSetUps = map[string]func(b *bench) string{
 
 // These refuse only Pro work, which the matrix in package policy pins down.
 var proSetUps = map[string]func(b *bench){
-	"UPGRADE_REQUIRED": func(b *bench) { testkit.Must(b.t, b.signIn.Logout()) },
+	"UPGRADE_REQUIRED": func(b *bench) { testkit.Must(b.t, b.signIn.Logout(b.t.Context())) },
 	"LICENCE_EXPIRED":  func(b *bench) { b.clock.Move(9 * testkit.Day) },
 	"LICENCE_INVALID":  func(b *bench) { testkit.Write(b.t, string(b.home), files{"licence.json": "{"}) },
 }
@@ -130,7 +130,7 @@ func TestALicenceRunsThroughGraceToExpiry(t *testing.T) {
 	if !b.check("a.js").Passed {
 		t.Error("Free work stopped with the licence")
 	}
-	_, err := b.signIn.LoginFile(b.acme.Licence(t, entitlement.Free, b.clock.Now()), nil)
+	err := b.signIn.LoginFile(b.t.Context(), b.acme.Licence(t, entitlement.Free, b.clock.Now()), nil)
 	if r := b.refused(".", "UPGRADE_REQUIRED"); err != nil || *r.Upgrade != (policy.Upgrade{Command: "iris auth login", URL: b.acme.Name + "/upgrade"}) {
 		t.Errorf("with no seat: %+v, %v", r.Upgrade, err)
 	}

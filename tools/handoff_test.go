@@ -73,7 +73,7 @@ func TestOrganisationAndProjectRestrictions(t *testing.T) {
 		t.Errorf("all projects: %+v", r)
 	}
 	acme.AgentHandoff = "off_on_machines"
-	testkit.Must(t, b.pro(acme).signIn.Logout())
+	testkit.Must(t, b.pro(acme).signIn.Logout(b.t.Context()))
 	if r := b.refused("open.js", "HANDOFF_FORBIDDEN"); r.Restriction != "organisation" || r.Source != "Acme" {
 		t.Errorf("the machine, signed out: %+v", r)
 	}

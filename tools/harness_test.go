@@ -39,14 +39,14 @@ type bench struct {
 
 func newBench(t testing.TB, project files) *bench {
 	b := &bench{t: t, root: testkit.Dir(t, project), managed: t.TempDir(), clock: &testkit.Clock{}, acme: testkit.NewIssuer(t, "https://iris.acme.example")}
-	b.Gateway = New(auth.Open(auth.Options{Home: t.TempDir(), ManagedDir: b.managed, Now: b.clock.Now}))
+	b.Gateway = New(auth.Open(auth.Options{Home: t.TempDir(), ManagedDir: b.managed, Now: b.clock.Now, Getenv: testkit.Env(nil)}))
 	b.template = Call{Root: b.root, Surface: MCP, Client: "test"}
 	t.Cleanup(b.Close)
 	return b
 }
 
 func (b *bench) pro(orgs ...entitlement.Organisation) *bench {
-	_, err := b.signIn.LoginFile(b.acme.Licence(b.t, entitlement.Pro, b.clock.Now(), orgs...), b.acme.JWKS)
+	err := b.signIn.LoginFile(b.t.Context(), b.acme.Licence(b.t, entitlement.Pro, b.clock.Now(), orgs...), b.acme.JWKS)
 	testkit.Must(b.t, err)
 	return b
 }

@@ -17,7 +17,8 @@ func (g *Gateway) status(ctx context.Context, f *facts, decision policy.Decision
 	report := status.Report{
 		Version: version.String(), Root: f.view.Root, RootSource: f.call.RootSource, NetworkConsent: f.input.Consent.Saved,
 		Licence: status.Licence{
-			Standing: decision.Licence, Reason: licence.Reason, Method: f.signIn.Method, SelfIssued: licence.SelfIssued, Issuer: licence.Issuer,
+			Standing: decision.Licence, Reason: licence.Reason, Method: licence.Method, CredentialIn: f.signIn.CredentialIn,
+			SelfIssued: licence.SelfIssued, Issuer: licence.Issuer,
 			Subject: licence.Subject, Email: licence.Email, RefreshBy: licence.RefreshBy, ExpiresAt: licence.ExpiresAt,
 		},
 		Organisations: organisationsOf(f.input), Tools: map[string]map[string]string{}, Refusals: []*policy.Refusal{},

@@ -20,22 +20,31 @@ const stateless = "2026-07-28"
 type machine struct {
 	t             *testing.T
 	program, home string
+	env           []string
 }
 
-func newMachine(t *testing.T) machine { return machine{t, "iris", t.TempDir()} }
+func newMachine(t *testing.T) machine { return machine{t: t, program: "iris", home: t.TempDir()} }
 
 func (m machine) command(args ...string) *exec.Cmd {
 	command := exec.CommandContext(m.t.Context(), m.program, args...)
-	command.Dir, command.Env = m.t.TempDir(), []string{"PATH=" + os.Getenv("PATH"), "IRIS_HOME=" + m.home}
+	command.Dir, command.Env = m.t.TempDir(), append([]string{"PATH=" + os.Getenv("PATH"), "IRIS_HOME=" + m.home, "IRIS_KEYRING=off"}, m.env...)
 	return command
 }
 
-func (m machine) run(args ...string) {
+func (m machine) run(args ...string) string {
 	m.t.Helper()
-	out, err := m.command(args...).CombinedOutput()
-	if err != nil {
-		m.t.Fatalf("iris %v: %v\n%s", args, err, out)
+	return m.fail(0, args...)
+}
+
+// fail expects an exit code, and returns all that was printed.
+func (m machine) fail(code int, args ...string) string {
+	m.t.Helper()
+	command := m.command(args...)
+	out, err := command.CombinedOutput()
+	if command.ProcessState.ExitCode() != code {
+		m.t.Fatalf("iris %v: %v, want exit code %d\n%s", args, err, code, out)
 	}
+	return string(out)
 }
 
 type lockedText struct {
@@ -74,8 +83,9 @@ func (m machine) connect(name, version string, roots ...string) agent {
 
 type checked struct {
 	report.Check
-	Error struct{ Code string }
-	size  int
+	Error   struct{ Code string }
+	Notices []string
+	size    int
 }
 
 // check also holds the result to the shape that every result has.

@@ -16,18 +16,31 @@ import (
 	"github.com/iris/iris/auth"
 	"github.com/iris/iris/entitlement"
 	"github.com/iris/iris/internal/cli"
+	"github.com/iris/iris/internal/issuer/admin"
 	"github.com/iris/iris/internal/testkit"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// TestMain puts this test binary on the PATH as iris. It differs from the real one only in where
-// it looks for managed settings, which the real one lets nobody choose.
+// clockOffsetFile, in the state folder, holds how far the test's iris sets its clock forward.
+const clockOffsetFile = "test-clock"
+
+// TestMain puts this test binary on the PATH as iris and as iris-server. This iris differs from the
+// real one in its clock and in where it looks for managed settings, which the real one lets nobody choose.
 func TestMain(m *testing.M) {
 	analysis.ServeIfWorker()
-	testscript.Main(m, map[string]func(){"iris": func() {
-		os.Exit(cli.Main(auth.Options{ManagedDir: cmp.Or(os.Getenv("TEST_MANAGED_DIR"), filepath.Join(os.Getenv("IRIS_HOME"), "managed"))}))
-	}})
+	home := os.Getenv("IRIS_HOME")
+	now := func() time.Time {
+		content, _ := os.ReadFile(filepath.Join(home, clockOffsetFile))
+		offset, _ := time.ParseDuration(string(content))
+		return time.Now().Add(offset)
+	}
+	testscript.Main(m, map[string]func(){
+		"iris": func() {
+			os.Exit(cli.Main(auth.Options{ManagedDir: cmp.Or(os.Getenv("TEST_MANAGED_DIR"), filepath.Join(home, "managed")), Now: now}))
+		},
+		"iris-server": func() { os.Exit(admin.Main()) },
+	})
 }
 
 func TestScripts(t *testing.T) {
@@ -39,6 +52,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("IRIS_HOME", filepath.Join(env.WorkDir, "state"))
 			env.Setenv("TEST_MANAGED_DIR", filepath.Join(env.WorkDir, "managed"))
+			env.Setenv("IRIS_KEYRING", "off")
 			env.Setenv("TOKEN", testkit.Token())
 			testkit.Write(t, filepath.Join(env.WorkDir, "acme"), map[string]string{
 				"keys.jwks":  string(acme.JWKS),

@@ -6,6 +6,7 @@ package main
 
 import (
 	"io/fs"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,10 +25,10 @@ func output(t *testing.T, dir, program string, args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
-func builtMachine(t *testing.T) machine {
+func builtMachine(t *testing.T, linkerFlags ...string) machine {
 	m := newMachine(t)
 	m.program = filepath.Join(t.TempDir(), "iris")
-	output(t, "", "go", "build", "-o", m.program, ".")
+	output(t, "", "go", "build", "-ldflags", strings.Join(linkerFlags, " "), "-o", m.program, ".")
 	return m
 }
 
@@ -39,6 +40,20 @@ func TestTheTypeScriptClients(t *testing.T) {
 	const seen = ": iris_check console-log true UPGRADE_REQUIRED"
 	if want := "1.x" + seen + "\n2.x" + seen + "\n2.x stateless" + seen; got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestAVendorsBuildTakesItsOwnServerAlone(t *testing.T) {
+	server := filepath.Join(t.TempDir(), "iris-server")
+	output(t, "", "go", "build", "-o", server, "../iris-server")
+	o, other := startOrganisation(t, server), startOrganisation(t, server)
+	keys := strings.Join(strings.Fields(string(o.admin("key", "export"))), "")
+	m := builtMachine(t, "-X 'github.com/iris/iris/auth.pinnedServer="+o.url+"'", "-X 'github.com/iris/iris/auth.pinnedKeys="+keys+"'")
+	wantText(t, m.fail(3, "auth", "login", "--local")+m.fail(3, "auth", "login", "--server", other.url), "pinned to "+o.url+" by this build")
+	o.admin("key", "rotate")
+	wantText(t, o.login(m, http.DefaultClient), "Pro, active")
+	if linked := output(t, "", "go", "list", "-deps", "."); strings.Contains(linked, "sqlite") || strings.Contains(linked, "pgx") {
+		t.Error("iris links a database driver")
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iris/iris/internal/audit"
+	"github.com/iris/iris/internal/terminal"
 	"github.com/iris/iris/internal/text"
 	"github.com/iris/iris/policy"
 )
@@ -27,7 +28,7 @@ func (a *app) auditCommand() *cobra.Command {
 		RunE:    func(*cobra.Command, []string) error { return a.listRecords(limit) },
 	}
 	log.Flags().UintVarP(&limit, "limit", "n", 0, "show only the last `N` records")
-	return group("audit", "Read and verify the audit log", log, &cobra.Command{
+	return terminal.Group("audit", "Read and verify the audit log", log, &cobra.Command{
 		Use:     "verify",
 		Short:   "Check that no record was changed, removed or reordered",
 		Example: "  iris audit verify",
@@ -57,7 +58,7 @@ func (a *app) listRecords(limit uint) error {
 		a.showLine(out, line)
 	}
 	if empty {
-		say(a.errOut, "There are no records in %s.", a.auditLog().Dir())
+		terminal.Say(a.errOut, "There are no records in %s.", a.auditLog().Dir())
 	}
 	return out.Flush()
 }
@@ -66,11 +67,11 @@ func (a *app) showLine(w io.Writer, line audit.Line) {
 	var record audit.Record
 	switch {
 	case json.Unmarshal(line.Raw, &record) != nil:
-		say(a.errOut, "%s:%d is not a record; run `iris audit verify`.", line.File, line.Number)
-	case a.format == formatJSON:
+		terminal.Say(a.errOut, "%s:%d is not a record; run `iris audit verify`.", line.File, line.Number)
+	case a.format == terminal.JSON:
 		fmt.Fprintf(w, "%s\n", line.Raw)
 	default:
-		say(w, "%5d  %s  %-8s  %s", record.Seq, record.Time.Format(time.RFC3339), record.Type, strings.Join(describe(record), "  "))
+		terminal.Say(w, "%5d  %s  %-8s  %s", record.Seq, record.Time.Format(time.RFC3339), record.Type, strings.Join(describe(record), "  "))
 	}
 }
 
@@ -115,20 +116,20 @@ func (a *app) verifyLog() error {
 		return err
 	}
 	switch {
-	case a.format == formatJSON:
-		err = a.printJSON(v)
+	case a.format == terminal.JSON:
+		err = terminal.PrintJSON(a.out, v)
 	case v.OK:
-		say(a.out, "The log verifies: %s, head %s.", text.Count(int(v.Records), "record"), v.Head)
+		terminal.Say(a.out, "The log verifies: %s, head %s.", text.Count(int(v.Records), "record"), v.Head)
 		if v.Recoveries > 0 {
-			say(a.out, "It has %s; `iris audit log` says what each mended.", text.Count(v.Recoveries, "recovery record"))
+			terminal.Say(a.out, "It has %s; `iris audit log` says what each mended.", text.Count(v.Recoveries, "recovery record"))
 		}
 		for _, notice := range v.Notices {
-			say(a.out, "%s", notice)
+			terminal.Say(a.out, "%s", notice)
 		}
 	case v.Break.Line > 0:
-		say(a.out, "The log is broken at record %d (%s:%d): %s.", v.Break.Seq, v.Break.File, v.Break.Line, v.Break.Reason)
+		terminal.Say(a.out, "The log is broken at record %d (%s:%d): %s.", v.Break.Seq, v.Break.File, v.Break.Line, v.Break.Reason)
 	default:
-		say(a.out, "The log is broken at record %d: %s.", v.Break.Seq, v.Break.Reason)
+		terminal.Say(a.out, "The log is broken at record %d: %s.", v.Break.Seq, v.Break.Reason)
 	}
 	if err == nil && !v.OK {
 		return exitFailed

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -12,20 +13,28 @@ import (
 	"github.com/iris/iris/internal/agents"
 	"github.com/iris/iris/internal/audit"
 	"github.com/iris/iris/internal/state"
+	"github.com/iris/iris/internal/terminal"
 )
 
 func (a *app) authCommand() *cobra.Command {
-	return group("auth", "Sign in and out", a.loginCommand(),
+	return terminal.Group("auth", "Sign in and out", a.loginCommand(),
 		&cobra.Command{
 			Use:     "status",
 			Short:   "Show the licence, and the restrictions that apply",
 			Example: "  iris auth status --format json",
 			Args:    cobra.NoArgs,
-			RunE:    func(command *cobra.Command, _ []string) error { return a.showStatus(command, showSignIn) },
+			RunE:    func(command *cobra.Command, _ []string) error { return a.authStatus(command) },
+		},
+		&cobra.Command{
+			Use:     "refresh",
+			Short:   "Fetch the licence and its restrictions now",
+			Example: "  iris auth refresh",
+			Args:    cobra.NoArgs,
+			RunE:    func(command *cobra.Command, _ []string) error { return a.refresh(command) },
 		},
 		&cobra.Command{
 			Use:     "logout",
-			Short:   "Sign out; your organisations' restrictions stay",
+			Short:   "Sign out and revoke this device; your organisations' restrictions stay",
 			Example: "  iris auth logout",
 			Args:    cobra.NoArgs,
 			RunE:    func(command *cobra.Command, _ []string) error { return a.logout(command) },
@@ -39,9 +48,40 @@ func (a *app) authCommand() *cobra.Command {
 		})
 }
 
+func (a *app) refreshIfDue(ctx context.Context) {
+	a.refreshed = a.refreshed || a.signIn.RefreshIfDue(ctx)
+}
+
+func (a *app) authStatus(command *cobra.Command) error {
+	// A refresh that was due has already met the keyring, and the status says how that went.
+	if a.refreshIfDue(command.Context()); !a.refreshed {
+		if err := a.signIn.CheckKeyring(command.Context()); err != nil {
+			terminal.Say(a.errOut, "Notice: you are still signed in, but the licence cannot be refreshed: %s.", err.Error())
+		}
+	}
+	return a.showStatus(command, showSignIn)
+}
+
+func (a *app) refresh(command *cobra.Command) error {
+	before := a.signIn.Facts()
+	err := a.signIn.Refresh(command.Context())
+	if errors.Is(err, auth.ErrRevoked) {
+		event := authEvent("refresh", before)
+		event.Refused = err.Error()
+		a.recordOrWarn(event)
+		return fmt.Errorf("LICENCE_INVALID: %w; run `iris auth login`", err)
+	}
+	if err != nil {
+		return fmt.Errorf("nothing was refreshed, and any licence stays as it was: %w", err)
+	}
+	a.refreshed = true
+	a.recordOrWarn(authEvent("refresh", a.signIn.Facts()))
+	return a.showStatus(command, showSignIn)
+}
+
 func (a *app) logout(command *cobra.Command) error {
 	before := a.signIn.Facts()
-	if err := a.signIn.Logout(); err != nil {
+	if err := a.noticeIfDeviceRemains(a.signIn.Logout(command.Context())); err != nil {
 		return err
 	}
 	if before.Verification != "none" {
@@ -50,13 +90,21 @@ func (a *app) logout(command *cobra.Command) error {
 	return a.showStatus(command, showSignIn)
 }
 
+func (a *app) noticeIfDeviceRemains(err error) error {
+	if !errors.Is(err, auth.ErrDeviceRemains) {
+		return err
+	}
+	terminal.Say(a.errOut, "Notice: %s.", err.Error())
+	return nil
+}
+
 func (a *app) forget(command *cobra.Command, issuer string) error {
 	var err error
 	// An agent that wanted its restrictions gone would not pass --agent, so the guess counts too.
 	if guess := agents.Guess(a.getenv); a.agent || guess != "" {
 		err = refusedError{fmt.Errorf("an agent (%s) may not lift an organisation's restrictions; a person must run this in their own terminal", cmp.Or(guess, "--agent"))}
 	} else {
-		err = a.signIn.Forget(issuer, func(issuer string) error {
+		err = a.signIn.Forget(command.Context(), issuer, func(issuer string) error {
 			if err := a.record(audit.Auth{Action: "forget", Issuer: issuer}); err != nil {
 				return refusedError{fmt.Errorf("AUDIT_UNAVAILABLE: nothing was forgotten, because the audit log cannot be written: %w", err)}
 			}
@@ -66,7 +114,7 @@ func (a *app) forget(command *cobra.Command, issuer string) error {
 	if _, refused := errors.AsType[refusedError](err); refused || errors.Is(err, auth.ErrPinned) {
 		a.recordOrWarn(audit.Auth{Action: "forget", Issuer: issuer, Refused: err.Error()})
 	}
-	if err != nil {
+	if err := a.noticeIfDeviceRemains(err); err != nil {
 		return err
 	}
 	return a.showStatus(command, showSignIn)
@@ -85,6 +133,6 @@ func (a *app) record(event audit.Auth) error {
 
 func (a *app) recordOrWarn(event audit.Auth) {
 	if err := a.record(event); err != nil {
-		say(a.errOut, "Notice: this was not recorded, because the audit log cannot be written: %s.", err.Error())
+		terminal.Say(a.errOut, "Notice: this was not recorded, because the audit log cannot be written: %s.", err.Error())
 	}
 }

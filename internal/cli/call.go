@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/iris/iris/internal/agents"
+	"github.com/iris/iris/internal/terminal"
 	"github.com/iris/iris/internal/workspace"
 	"github.com/iris/iris/tools"
 )
@@ -39,6 +40,7 @@ func call[T any](ctx context.Context, a *app, tool string, args arguments, show 
 	if err != nil {
 		return result, err
 	}
+	a.refreshIfDue(ctx)
 	gateway := tools.New(a.signIn)
 	defer gateway.Close()
 	answer := gateway.Call(ctx, tools.Call{
@@ -64,10 +66,10 @@ func call[T any](ctx context.Context, a *app, tool string, args arguments, show 
 
 func (a *app) present(answer tools.Result, show func()) error {
 	if answer.Refusal != nil {
-		say(a.errOut, "%s: %s\n%s", answer.Refusal.Code, answer.Refusal.Message, answer.Refusal.Remedy)
+		terminal.Say(a.errOut, "%s: %s\n%s", answer.Refusal.Code, answer.Refusal.Message, answer.Refusal.Remedy)
 	}
-	if a.format == formatJSON {
-		return a.printJSON(answer.JSON)
+	if a.format == terminal.JSON {
+		return terminal.PrintJSON(a.out, answer.JSON)
 	}
 	if answer.Refusal == nil {
 		show()
@@ -75,7 +77,7 @@ func (a *app) present(answer tools.Result, show func()) error {
 	var envelope struct{ Notices []string }
 	err := json.Unmarshal(answer.JSON, &envelope)
 	for _, notice := range envelope.Notices {
-		say(a.errOut, "Notice: %s", notice)
+		terminal.Say(a.errOut, "Notice: %s", notice)
 	}
 	return err
 }

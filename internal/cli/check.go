@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iris/iris/analysis/report"
+	"github.com/iris/iris/internal/terminal"
 	"github.com/iris/iris/internal/text"
 	"github.com/iris/iris/internal/workspace"
 )
@@ -48,16 +49,16 @@ func showCheck(w io.Writer, check report.Check, root string) {
 		}
 		return a.Line - b.Line
 	})
-	table(w, func(w io.Writer) {
+	terminal.Table(w, func(w io.Writer) {
 		for i, finding := range check.Findings {
-			say(w, "%s:%d\t%s\t%s\t%s", fromHere(finding.Path), finding.Line, finding.Severity, finding.Rule, finding.Message)
+			terminal.Say(w, "%s:%d\t%s\t%s\t%s", fromHere(finding.Path), finding.Line, finding.Severity, finding.Rule, finding.Message)
 			if i+1 == len(check.Findings) || check.Findings[i+1].Path != finding.Path {
-				say(w, "")
+				terminal.Say(w, "")
 			}
 		}
 	})
 	for _, skipped := range check.Skipped {
-		say(w, "Skipped %s: %s.", fromHere(skipped.Path), skipped.Reason)
+		terminal.Say(w, "Skipped %s: %s.", fromHere(skipped.Path), skipped.Reason)
 	}
 	showLeftOut(w, check)
 	showVerdict(w, check)
@@ -97,10 +98,10 @@ func showLeftOut(w io.Writer, check report.Check) {
 		labelledCount{e.Vendored, "vendored"}, labelledCount{e.Generated, "generated"}, labelledCount{e.Minified, "minified"},
 		labelledCount{e.IgnoredByConfig, "in ignoreFiles"}, labelledCount{e.Links, "linked"}, labelledCount{e.Unsupported, "of other types"},
 	); list != "" {
-		say(w, "Files left out: %s.", list)
+		terminal.Say(w, "Files left out: %s.", list)
 	}
 	if check.NextCursor != "" {
-		say(w, "There is more: run again with --cursor %s.", check.NextCursor)
+		terminal.Say(w, "There is more: run again with --cursor %s.", check.NextCursor)
 	}
 }
 
@@ -110,12 +111,12 @@ func showVerdict(w io.Writer, check report.Check) {
 		verdict = "Failed (" + strings.Join(check.FailedBecause, ", ") + ")"
 	}
 	if check.Score == nil {
-		say(w, "%s: no file was analysed.", verdict)
+		terminal.Say(w, "%s: no file was analysed.", verdict)
 		return
 	}
 	findings, c := text.Count(check.TotalFindingCount, "finding"), check.FindingCountsBySeverity
 	if check.TotalFindingCount > 0 {
 		findings += " (" + listCounts(labelledCount{c.Critical, "critical"}, labelledCount{c.High, "high"}, labelledCount{c.Medium, "medium"}, labelledCount{c.Low, "low"}) + ")"
 	}
-	say(w, "%s: score %g of 100, %s in %s.", verdict, *check.Score, findings, text.Count(check.FileCount, "file"))
+	terminal.Say(w, "%s: score %g of 100, %s in %s.", verdict, *check.Score, findings, text.Count(check.FileCount, "file"))
 }

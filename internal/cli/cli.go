@@ -3,24 +3,18 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
+	"golang.org/x/term"
 
 	"github.com/iris/iris/auth"
 	"github.com/iris/iris/internal/heap"
-	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/internal/state"
-	"github.com/iris/iris/internal/text"
-	"github.com/iris/iris/internal/version"
+	"github.com/iris/iris/internal/terminal"
 )
 
 // An exitCode is the error of a command that has already said all there is to say.
@@ -45,8 +39,10 @@ type app struct {
 	// options is completed with the state folder before a command runs.
 	options auth.Options
 	signIn  *auth.Store
+	// refreshed says that this command has had its one try at the server.
+	refreshed bool
 
-	format           outputFormat
+	format           terminal.Format
 	agent            bool
 	sessionKey       string
 	maxResponseBytes int
@@ -55,22 +51,16 @@ type app struct {
 // Main runs the command line of this process, and returns its exit code.
 func Main(options auth.Options) int {
 	heap.Relax()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-
-	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr, getenv: os.Getenv, options: options, format: formatText}
-	err := a.rootCommand().ExecuteContext(ctx)
+	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr, getenv: os.Getenv, options: options, format: terminal.Text}
+	err := terminal.Execute(a.rootCommand())
 	if err == nil {
 		return 0
 	}
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	for line := range strings.SplitSeq("iris: "+strings.TrimSpace(secret.MaskText(err.Error())), "\n") {
-		fmt.Fprintln(a.errOut, text.Printable(strings.ReplaceAll(line, "\t", "  ")))
-	}
-	if _, refused := errors.AsType[refusedError](err); refused || errors.Is(err, auth.ErrPinned) {
+	terminal.SayError(a.errOut, "iris", err)
+	if _, refused := errors.AsType[refusedError](err); refused || errors.Is(err, auth.ErrPinned) || errors.Is(err, auth.ErrRevoked) {
 		return int(exitRefused)
 	}
 	return int(exitError)
@@ -82,7 +72,6 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Code analysis for coding agents, on your organisation's terms",
 		Long: "Iris checks code for people and for coding agents. Every call is decided by policy and recorded.\n\n" +
 			"It exits 0 on a pass, 1 on a failed check, 2 on a usage or tool error, and 3 on a refusal.",
-		Version: version.String(), SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.prepare() },
 	}
 	root.SetOut(a.out)
@@ -93,12 +82,6 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.agent, "agent", false, "the call is an agent's, so handoff restrictions apply")
 	flags.StringVar(&a.sessionKey, "session-key", "", "group calls under this `key` in the audit log")
 	flags.IntVar(&a.maxResponseBytes, "max-response-bytes", 0, "cut results to this size (default 32000 or less over MCP, else no limit)")
-	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-		return pflag.NormalizedName(strings.NewReplacer("license", "licence", "_", "-").Replace(name))
-	})
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
-	})
 	root.AddCommand(a.checkCommand(), a.configCommand(), a.statusCommand(), a.mcpCommand(), a.authCommand(), a.auditCommand())
 	return root
 }
@@ -114,18 +97,7 @@ func (a *app) prepare() error {
 	return err
 }
 
-// group returns a command that only holds others. Cobra's own would exit 0 on a misspelt one.
-func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	parent := &cobra.Command{Use: use, Short: short, RunE: func(command *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return command.Help()
-		}
-		var names []string
-		for _, each := range commands {
-			names = append(names, each.Name())
-		}
-		return fmt.Errorf("`%s` has no command %q; the nearest is %q", command.CommandPath(), args[0], text.Nearest(args[0], names))
-	}}
-	parent.AddCommand(commands...)
-	return parent
+func isTerminal(stream io.Reader) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }

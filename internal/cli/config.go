@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/iris/iris/internal/terminal"
 )
 
 type settingsByKey = map[string]json.RawMessage
@@ -24,7 +26,7 @@ type configResult struct {
 }
 
 func (a *app) configCommand() *cobra.Command {
-	return group("config", "Work with .irisconfig.json", &cobra.Command{
+	return terminal.Group("config", "Work with .irisconfig.json", &cobra.Command{
 		Use:     "show [PATH]",
 		Short:   "Show the settings in force for a path, and where each was set",
 		Example: "  iris config show src/pay.ts",
@@ -37,24 +39,24 @@ func (a *app) configCommand() *cobra.Command {
 }
 
 func showConfig(w io.Writer, result configResult) {
-	table(w, func(w io.Writer) {
-		say(w, "KEY\tSET BY\tVALUE")
+	terminal.Table(w, func(w io.Writer) {
+		terminal.Say(w, "KEY\tSET BY\tVALUE")
 		for _, key := range slices.Sorted(maps.Keys(result.Settings)) {
-			say(w, "%s\t%s\t%s", key, cmp.Or(result.Origins[key], "default"), string(result.Settings[key]))
+			terminal.Say(w, "%s\t%s\t%s", key, cmp.Or(result.Origins[key], "default"), string(result.Settings[key]))
 		}
 		for _, language := range slices.Sorted(maps.Keys(result.Languages)) {
 			for _, key := range slices.Sorted(maps.Keys(result.Languages[language])) {
-				say(w, "%s\tlanguages.%s\t%s", key, language, string(result.Languages[language][key]))
+				terminal.Say(w, "%s\tlanguages.%s\t%s", key, language, string(result.Languages[language][key]))
 			}
 		}
 	})
 	if len(result.ProjectIDs) > 0 {
-		say(w, "Projects: %s.", strings.Join(result.ProjectIDs, ", "))
+		terminal.Say(w, "Projects: %s.", strings.Join(result.ProjectIDs, ", "))
 	}
 	if !result.AgentHandoff {
-		say(w, "agentHandoff is false here, so agents are refused.")
+		terminal.Say(w, "agentHandoff is false here, so agents are refused.")
 	}
 	if result.Ignored {
-		say(w, "ignoreFiles lists %s, so it is not analysed.", result.Path)
+		terminal.Say(w, "ignoreFiles lists %s, so it is not analysed.", result.Path)
 	}
 }

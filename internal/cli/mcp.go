@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iris/iris/internal/mcpserver"
+	"github.com/iris/iris/internal/terminal"
 	"github.com/iris/iris/tools"
 )
 
@@ -26,6 +27,9 @@ func (a *app) mcpCommand() *cobra.Command {
 			if isTerminal(a.in) {
 				a.explainMCP(command, root)
 			}
+			defer a.signIn.KeepFresh(command.Context(), func(err error) {
+				terminal.Say(a.errOut, "iris: the licence could not be refreshed: %s", err.Error())
+			})()
 			gateway := tools.New(a.signIn)
 			defer gateway.Close()
 			return mcpserver.Serve(command.Context(), gateway, mcpserver.Options{

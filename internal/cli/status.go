@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iris/iris/internal/status"
+	"github.com/iris/iris/internal/terminal"
 	"github.com/iris/iris/internal/text"
 )
 
@@ -21,10 +22,10 @@ func (a *app) statusCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.showStatus(command, func(w io.Writer, report status.Report) {
-				say(w, "Iris\t%s", report.Version)
-				say(w, "Root\t%s", report.Root)
+				terminal.Say(w, "Iris\t%s", report.Version)
+				terminal.Say(w, "Root\t%s", report.Root)
 				showSignIn(w, report)
-				say(w, "Network\tconsent: %s", report.NetworkConsent)
+				terminal.Say(w, "Network\tconsent: %s", report.NetworkConsent)
 				showTools(w, report)
 			})
 		},
@@ -33,7 +34,7 @@ func (a *app) statusCommand() *cobra.Command {
 
 func (a *app) showStatus(command *cobra.Command, rows func(io.Writer, status.Report)) error {
 	_, err := call(command.Context(), a, "iris_status", arguments{}, func(report status.Report, _ string) {
-		table(a.out, func(w io.Writer) { rows(w, report) })
+		terminal.Table(a.out, func(w io.Writer) { rows(w, report) })
 	})
 	return err
 }
@@ -48,35 +49,52 @@ func showSignIn(w io.Writer, report status.Report) {
 		if !org.SignedIn {
 			line += " (remembered from " + org.Issuer + ")"
 		}
-		say(w, "Organisation\t%s", line)
+		terminal.Say(w, "Organisation\t%s", line)
 	}
 	if refusal := report.AgentRefusal; refusal != nil {
-		say(w, "Agents here\t%s: %s", refusal.Code, refusal.Message)
+		terminal.Say(w, "Agents here\t%s: %s", refusal.Code, refusal.Message)
 	} else {
-		say(w, "Agents here\tallowed")
+		terminal.Say(w, "Agents here\tallowed")
 	}
 }
 
 func showLicence(w io.Writer, licence status.Licence) {
 	tier := strings.TrimSuffix(text.Sentence(licence.Tier), ".")
 	switch licence.State {
-	case "none":
-		say(w, "Licence\tnone: signed out, so the tier is %s. Run `iris auth login` for Pro.", tier)
 	case "active":
-		say(w, "Licence\t%s, active until %s, then in grace until %s", tier, moment(licence.RefreshBy), moment(licence.ExpiresAt))
+		terminal.Say(w, "Licence\t%s, active until %s, then in grace until %s", tier, terminal.Time(licence.RefreshBy), terminal.Time(licence.ExpiresAt))
 	case "grace":
-		say(w, "Licence\t%s, in grace until %s", tier, moment(licence.ExpiresAt))
+		terminal.Say(w, "Licence\t%s, in grace until %s", tier, terminal.Time(licence.ExpiresAt))
 	case "expired":
-		say(w, "Licence\texpired at %s, so the tier is %s. Run `iris auth login`.", moment(licence.ExpiresAt), tier)
+		terminal.Say(w, "Licence\texpired at %s, so the tier is %s", terminal.Time(licence.ExpiresAt), tier)
 	default:
-		say(w, "Licence\t%s, so the tier is %s: %s. Run `iris auth login`.", licence.State, tier, licence.Reason)
+		terminal.Say(w, "Licence\t%s, so the tier is %s", licence.State, tier)
 	}
-	if licence.SelfIssued {
-		say(w, "Signed in\tself-issued on this machine, which renews it")
-	} else if licence.Subject != "" {
-		say(w, "Signed in\t%s at %s, by %s", cmp.Or(licence.Email, licence.Subject), licence.Issuer, licence.Method)
+	switch {
+	case licence.SelfIssued:
+		terminal.Say(w, "Signed in\tself-issued on this machine, which renews it")
+	case licence.Subject != "":
+		terminal.Say(w, "Signed in\t%s at %s, %s", cmp.Or(licence.Email, licence.Subject), licence.Issuer, signInWays[licence.Method])
+	case licence.Method == "" && licence.Reason == "":
+		terminal.Say(w, "Signed in\tno; run `iris auth login`")
+	}
+	if licence.CredentialIn != "" {
+		terminal.Say(w, "Credential\t%s", credentialPlaces[licence.CredentialIn])
+	}
+	if licence.Reason != "" && licence.Subject != "" {
+		terminal.Say(w, "Last refresh\tfailed: %s", licence.Reason)
+	} else if licence.Reason != "" {
+		terminal.Say(w, "Reason\t%s", licence.Reason)
 	}
 }
+
+var (
+	signInWays       = map[string]string{"file": "by a licence file", "server": "as a device", "machine-token": "by IRIS_LICENCE_TOKEN, which outranks any other sign-in"}
+	credentialPlaces = map[string]string{
+		"keyring": "in the system keyring",
+		"file":    "in licence.json in the state folder, a file that only you can read, since there is no keyring or IRIS_KEYRING=off",
+	}
+)
 
 func showTools(w io.Writer, report status.Report) {
 	for _, tool := range slices.Sorted(maps.Keys(report.Tools)) {
@@ -87,9 +105,9 @@ func showTools(w io.Writer, report status.Report) {
 		if distinct := slices.Compact(slices.Sorted(maps.Values(report.Tools[tool]))); len(distinct) == 1 {
 			verdicts = distinct
 		}
-		say(w, "%s\t%s", tool, strings.Join(verdicts, ", "))
+		terminal.Say(w, "%s\t%s", tool, strings.Join(verdicts, ", "))
 	}
 	for _, refusal := range report.Refusals {
-		say(w, "\n%s", refusal.Error())
+		terminal.Say(w, "\n%s", refusal.Error())
 	}
 }

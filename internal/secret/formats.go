@@ -50,6 +50,7 @@ var formats = []format{
 	newFormat("Hugging Face token", `hf_[A-Za-z0-9]{34}\b`, "hf_"),
 	newFormat("DigitalOcean token", `do[opr]_v1_[a-f0-9]{64}`, "dop_v1_", "doo_v1_", "dor_v1_"),
 	newFormat("Shopify token", `shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}`, "shpat_", "shpca_", "shppa_", "shpss_"),
+	newFormat("Iris credential", `iris_(?:device|token)_[A-Z2-7]{52}`, "iris_device_", "iris_token_"),
 	newFormat("JSON Web Token", `eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`, "eyJ"),
 	// Between the header and the key may stand line breaks, their escapes, the quotes and plus
 	// signs of a concatenation, and an encrypted key's own headers.

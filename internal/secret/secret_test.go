@@ -40,6 +40,7 @@ var samples = map[string][3]string{
 	"Hugging Face token":         {"hf_", draw(alphanumeric, 34)},
 	"DigitalOcean token":         {"dop_v1_", draw(hexadecimal, 64)},
 	"Shopify token":              {"shpat_", draw(hexadecimal, 32)},
+	"Iris credential":            {"iris_token_", draw(alphanumeric[:26], 52)},
 	"JSON Web Token":             {"eyJ" + draw(alphanumeric, 17) + ".eyJ" + draw(alphanumeric, 30) + ".", draw(alphanumeric, 43)},
 	privateKey:                   {"-----BEGIN RSA PRIVATE" + " KEY-----\n", draw(alphanumeric, 64), "\n-----END RSA PRIVATE KEY-----"},
 	urlPassword:                  {"postgres://app:", draw(alphanumeric, 14) + "7", "@db.internal/app"},

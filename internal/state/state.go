@@ -66,6 +66,11 @@ func IsAbsent(err error) bool {
 func (d Dir) Lock(name string) (unlock func(), err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
 	defer cancel()
+	return d.LockContext(ctx, name)
+}
+
+// LockContext is Lock for a caller with its own patience.
+func (d Dir) LockContext(ctx context.Context, name string) (unlock func(), err error) {
 	lock := flock.New(d.Path(name))
 	_, err = lock.TryLockContext(ctx, lockRetry)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -74,7 +79,7 @@ func (d Dir) Lock(name string) (unlock func(), err error) {
 		}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("another process has held %s for %s", lock.Path(), lockPatience)
+		return nil, fmt.Errorf("another process is holding %s", lock.Path())
 	}
 	if err != nil {
 		return nil, err

@@ -29,14 +29,15 @@ type Report struct {
 // Licence is the sign-in and what it comes to.
 type Licence struct {
 	policy.Standing
-	Reason     string    `json:"reason,omitempty"`
-	Method     string    `json:"method,omitempty"`
-	SelfIssued bool      `json:"selfIssued"`
-	Issuer     string    `json:"issuer,omitempty"`
-	Subject    string    `json:"subject,omitempty"`
-	Email      string    `json:"email,omitempty"`
-	RefreshBy  time.Time `json:"refreshBy,omitzero"`
-	ExpiresAt  time.Time `json:"expiresAt,omitzero"`
+	Reason       string    `json:"reason,omitempty"`
+	Method       string    `json:"method,omitempty"`
+	CredentialIn string    `json:"credentialIn,omitempty"`
+	SelfIssued   bool      `json:"selfIssued"`
+	Issuer       string    `json:"issuer,omitempty"`
+	Subject      string    `json:"subject,omitempty"`
+	Email        string    `json:"email,omitempty"`
+	RefreshBy    time.Time `json:"refreshBy,omitzero"`
+	ExpiresAt    time.Time `json:"expiresAt,omitzero"`
 }
 
 // An Organisation is one whose restrictions bind this machine.

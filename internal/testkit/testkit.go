@@ -47,6 +47,38 @@ func Seed(t testing.TB) {
 	}
 }
 
+// Env returns a Getenv with these variables alone, and the user's own keyring switched off.
+func Env(variables map[string]string) func(string) string {
+	return func(name string) string {
+		if value, set := variables[name]; set || name != "IRIS_KEYRING" {
+			return value
+		}
+		return "off"
+	}
+}
+
+// Service returns the variable that says where an outside service is. Without it the test is skipped,
+// except that IRIS_TEST_SERVICES=required makes that a failure.
+func Service(t testing.TB, variable, what string) string {
+	t.Helper()
+	if os.Getenv(variable) == "" && os.Getenv("IRIS_TEST_SERVICES") == "required" {
+		t.Fatalf("%s is not set, and this run must not skip %s", variable, what)
+	}
+	if os.Getenv(variable) == "" {
+		t.Skipf("skipped: set %s to %s", variable, what)
+	}
+	return os.Getenv(variable)
+}
+
+// Got returns a function that fails the test on an error, as in Got(f())(t).
+func Got[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		Must(t, err)
+		return value
+	}
+}
+
 // Dir returns a temporary folder, by its real path, that holds the files.
 func Dir(t testing.TB, files map[string]string) string {
 	t.Helper()

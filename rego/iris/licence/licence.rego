@@ -90,12 +90,15 @@ _needs_pro(but) := sprintf("%s needs Pro, and %s.", [_pro_feature, but])
 _lapsed(code, but) := {
 	"code": code,
 	"message": _needs_pro(but),
-	"remedy": concat("", ["Run `iris auth login` in a terminal for a new licence.", _free_alternative]),
+	"remedy": concat("", [_last_refresh, _renewal, _free_alternative]),
 }
 
 default _upgrade_command := "iris auth login"
 
-_upgrade_command := "iris auth login --local" if {
+# Someone who is signed in to a server need not sign in again once they have a seat.
+_upgrade_command := "iris auth refresh" if {
+	input.licence.method in {"server", "machine-token"}
+} else := "iris auth login --local" if {
 	input.machine.server == ""
 	input.licence.issuer == ""
 }
@@ -115,7 +118,24 @@ _free_alternative := " One file at a time is Free." if tools[input.call.tool].ti
 notices contains message if {
 	_state == "grace"
 	message := sprintf(
-		"The licence was due for renewal at %s and is in its offline grace period until %s. Run `iris auth login`.",
-		[input.licence.refreshBy, input.licence.expiresAt],
+		"The licence was due for renewal at %s and is in its offline grace period until %s. %s%s",
+		[input.licence.refreshBy, input.licence.expiresAt, _last_refresh, _renewal],
 	)
+}
+
+default _last_refresh := ""
+
+_last_refresh := sprintf("The last refresh failed: %s. ", [input.licence.reason]) if {
+	input.licence.verification == "verified"
+	input.licence.reason != ""
+}
+
+default _renewal := "Run `iris auth login` in a terminal for a new licence."
+
+_renewal := "Ask your administrator for a new IRIS_LICENCE_TOKEN." if {
+	input.licence.method == "machine-token"
+	_state == "revoked"
+} else := "Run `iris auth refresh` once the server can be reached." if {
+	input.licence.method in {"server", "machine-token"}
+	input.licence.verification == "verified"
 }

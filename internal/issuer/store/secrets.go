@@ -1,0 +1,52 @@
+package store
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// codeAlphabet has no vowels and no digits, so a code spells no word and has no look-alikes (RFC 8628).
+const codeAlphabet = "BCDFGHJKLMNPQRSTVWXZ"
+
+// newCode returns something for a person to type, in groups of four letters.
+func newCode(groups int) string {
+	const groupSize = 4
+	var letters []byte
+	for len(letters) < groups*groupSize {
+		var random [1]byte
+		_, _ = rand.Read(random[:]) // documented never to fail
+		if at := int(random[0] % 32); at < len(codeAlphabet) {
+			letters = append(letters, codeAlphabet[at])
+		}
+	}
+	var parts []string
+	for part := range slices.Chunk(letters, groupSize) {
+		parts = append(parts, string(part))
+	}
+	return strings.Join(parts, "-")
+}
+
+// hashCode forgives letter case, dashes and spaces.
+func hashCode(code string) string {
+	return hashSecret(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToUpper(r)
+		}
+		return -1
+	}, code))
+}
+
+// hashSecret needs no salt or stretching, since every secret is random and none is chosen.
+func hashSecret(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+// newSecret has a prefix that secret scanners, ours among them, can recognise.
+func newSecret(prefix string) string { return prefix + rand.Text() + rand.Text() }
+
+func newID(prefix string) string { return prefix + strings.ToLower(rand.Text()[:12]) }
