@@ -11,10 +11,18 @@ import (
 
 // ErrDeviceRemains marks a change of sign-in that took place here, though the server could not be
 // told to revoke the device that was signed in before.
-var ErrDeviceRemains = errors.New("the earlier sign-in is gone from this machine, but its device could not be revoked, so ask your administrator to")
+var ErrDeviceRemains = errors.New("the earlier sign-in is gone from this machine, but your administrator must revoke its device, as we could not")
 
 // Logout removes the licence and revokes the device. Remembered restrictions and trusted keys stay.
 func (s *Store) Logout(ctx context.Context) error {
+	if current, _ := s.current(); current.Method == methodServer {
+		// A last refresh, since a machine that has signed out can no longer be told that its owner left.
+		brief, cancel := context.WithTimeout(ctx, briefPatience)
+		defer cancel()
+		if err := s.Refresh(brief); errors.Is(err, errKeyringLocked) || errors.Is(err, errKeyringSilent) {
+			return fmt.Errorf("you are still signed in, because %w; unlock it and try again, so that the device can be revoked", err)
+		}
+	}
 	return s.replace(ctx, func() error { return signInFile.Remove(s.home) })
 }
 

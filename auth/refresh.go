@@ -16,6 +16,7 @@ const (
 	refreshInterval = 10 * time.Minute
 	// briefPatience is how long a command waits for a server that it can do without.
 	briefPatience = 3 * time.Second
+	queuePatience = 5 * time.Second
 )
 
 // ErrRevoked marks the issuer's definite refusal of this device or machine token.
@@ -34,17 +35,20 @@ func (s *Store) Refresh(ctx context.Context) error {
 	case !current.refreshable():
 		return errors.New("this machine is signed out; run `iris auth login`")
 	}
-	// One at a time, so that a slow reply cannot overwrite a later one.
-	unlock, err := s.home.LockContext(ctx, "refresh.lock")
-	if err != nil {
-		return err
+	// One at a time, so that replies are applied in order. A holder that is suspended is not waited for.
+	wait, cancel := context.WithTimeout(ctx, queuePatience)
+	defer cancel()
+	if unlock, err := s.home.LockContext(wait, "refresh.lock"); err == nil {
+		defer unlock()
 	}
-	defer unlock()
+	if latest, _ := s.current(); latest.ID == current.ID {
+		current = latest
+	}
 	got := s.fetch(ctx, current)
 	if errors.Is(got.err, context.Canceled) {
 		return got.err
 	}
-	return cmp.Or(s.locked(func() error { return s.apply(current.ID, got) }), got.err)
+	return cmp.Or(s.locked(func() error { return s.apply(current, got) }), got.err)
 }
 
 // fetched is what came of asking the issuer.
@@ -103,10 +107,10 @@ func (s *Store) serverOf(current signIn, t trust) (string, error) {
 	return server, cmp.Or(err, t.managed.admit(server))
 }
 
-func (s *Store) apply(id string, got fetched) error {
+func (s *Store) apply(asked signIn, got fetched) error {
 	current, err := s.current()
-	if err != nil || current.ID != id {
-		return err // someone signed out, or in again, while we were asking
+	if err != nil || current.ID != asked.ID || current.Licence != asked.Licence {
+		return err // someone signed out, signed in or refreshed while we were asking
 	}
 	if got.keys != nil {
 		if err := s.updateIssuers(func(known *issuers) { known.replace(got.claims, got.keys) }); err != nil {

@@ -259,7 +259,7 @@ func TestAMachineTokenOutranksTheSignInAndIsNeverStored(t *testing.T) {
 	c.server.Intercept(answering(http.StatusBadGateway, ""))
 	got := []string{verification()}
 	c.server.Intercept(nil)
-	if got = append(got, verification()); c.Facts().Claims.Subject != token.ID || !c.restricted() {
+	if got = append(got, verification()); c.Facts().Claims.Subject != "ci:acme" || !c.restricted() {
 		t.Errorf("got %+v", c.Facts())
 	}
 	for _, entry := range testkit.Got(os.ReadDir(c.Home()))(t) {
@@ -279,5 +279,23 @@ func TestLogoutWithTheServerDownSaysSo(t *testing.T) {
 	c.server.Intercept(answering(http.StatusBadGateway, ""))
 	if err := c.Logout(t.Context()); !errors.Is(err, ErrDeviceRemains) || c.Facts().Verification != "none" {
 		t.Errorf("got %v, %+v", err, c.Facts())
+	}
+}
+
+func TestALeaverWhoSignsOutIsReleasedFirst(t *testing.T) {
+	c := signedIn(t)
+	testkit.Got(c.server.RemoveMember(t.Context(), admin, org, email))(t)
+	if testkit.Must(t, c.Logout(t.Context())); c.restricted() {
+		t.Errorf("got %+v", c.Facts())
+	}
+}
+
+func TestASuspendedRefreshHoldsUpNoOtherForLong(t *testing.T) {
+	t.Parallel()
+	c := signedIn(t)
+	defer testkit.Got(c.home.Lock("refresh.lock"))(t)()
+	c.server.Edit(func(o *store.Organisation) { o.AgentHandoff = "allow" })
+	if testkit.Must(t, c.Refresh(t.Context())); c.restricted() {
+		t.Errorf("got %+v", c.Facts())
 	}
 }

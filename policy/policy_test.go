@@ -160,7 +160,7 @@ func (c matrixCase) want() verdict {
 	case !slices.Contains(c.tool.freeOn, c.scope) && c.licence.proWork != "":
 		v.code, v.upgrade = c.licence.proWork, c.licence.proWork == "UPGRADE_REQUIRED"
 	default:
-		v.reads, v.noticed = c.tool.repository, c.licence.state == "grace"
+		v.reads, v.noticed = c.tool.repository, c.licence.state == "grace" || c.licence.licence.Verification == "unreachable"
 		if c.tool.network {
 			v.lookup, v.online = c.consent.lookup, c.consent.lookup == ""
 		}

@@ -112,5 +112,6 @@ func TestARealSecretService(t *testing.T) {
 	testkit.Must(t, service.Call("org.freedesktop.Secret.Service.Lock", 0, []dbus.ObjectPath{"/org/freedesktop/secrets/collection/login"}).Err)
 	wantText(t, m.run("auth", "status"), "keyring is locked", "Pro, active")
 	wantText(t, m.fail(2, "auth", "refresh")+m.fail(2, "auth", "login"), "stays as it was: the keyring is locked", "unlock it")
+	wantText(t, m.fail(2, "auth", "logout"), "still signed in")
 	m.run("check", root)
 }

@@ -69,6 +69,9 @@ func (a *app) refresh(command *cobra.Command) error {
 		event := authEvent("refresh", before)
 		event.Refused = err.Error()
 		a.recordOrWarn(event)
+		if before.Method == "machine-token" {
+			return fmt.Errorf("LICENCE_INVALID: %w; ask your administrator for a new IRIS_LICENCE_TOKEN", err)
+		}
 		return fmt.Errorf("LICENCE_INVALID: %w; run `iris auth login`", err)
 	}
 	if err != nil {
@@ -81,6 +84,9 @@ func (a *app) refresh(command *cobra.Command) error {
 
 func (a *app) logout(command *cobra.Command) error {
 	before := a.signIn.Facts()
+	if before.Method == "machine-token" {
+		return errors.New("this is signed in by IRIS_LICENCE_TOKEN; unset that to sign out, or to end the stored sign-in that it outranks")
+	}
 	if err := a.noticeIfDeviceRemains(a.signIn.Logout(command.Context())); err != nil {
 		return err
 	}

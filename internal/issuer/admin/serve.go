@@ -121,7 +121,7 @@ func (a *app) serve(ctx context.Context, options serveOptions) error {
 	}
 	log := slog.New(slog.NewJSONHandler(a.errOut, nil))
 	if last != "" && !strings.EqualFold(last, address) {
-		log.Warn("the address has changed, so every machine must sign in again", "before", last, "url", address)
+		log.Warn("the address has changed, so every machine must sign in again, and run `iris auth forget` on the old one", "before", last, "url", address)
 	}
 	log.Info("listening", "listen", listener.Addr().String(), "url", address)
 	return run(ctx, listener, data, server.Options{URL: address, Proxies: options.proxies, Getenv: os.Getenv, Log: log})

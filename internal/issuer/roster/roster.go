@@ -22,7 +22,7 @@ const (
 
 var (
 	emailHeadings = []string{"email", "emailaddress", "mail", "workemail", "emailadresse"}
-	seatHeadings  = []string{"seat", "proseat", "pro", "tier"}
+	seatHeadings  = []string{"seat", "seats", "hasseat", "proseat", "hasproseat", "irisseat", "pro", "tier"}
 	yes           = []string{"yes", "y", "true", "1", "x", "pro"}
 	no            = []string{"no", "n", "false", "0", "free"}
 )
@@ -60,7 +60,7 @@ func Read(file io.Reader) ([]store.Joiner, error) {
 				if err != nil {
 					return nil, err
 				}
-				return joiners(rows[i+1:], email, columnHeaded(r, seatHeadings))
+				return belowHeadings(r, rows[i+1:], email)
 			}
 		}
 	}
@@ -71,6 +71,15 @@ func Read(file io.Reader) ([]store.Joiner, error) {
 		return nil, err
 	}
 	return joiners(rows, 0, -1)
+}
+
+// belowHeadings refuses to pass over a column that looks as if it were about seats.
+func belowHeadings(headings row, rows []row, emailColumn int) ([]store.Joiner, error) {
+	seatColumn := columnHeaded(headings, seatHeadings)
+	if unclear := slices.IndexFunc(headings.cells, func(cell string) bool { return strings.Contains(strings.ToLower(cell), "seat") }); seatColumn < 0 && unclear >= 0 {
+		return nil, fmt.Errorf(`line %d: head the column %q just "seat" if it gives Pro seats, or else rename it`, headings.line, headings.cells[unclear])
+	}
+	return joiners(rows, emailColumn, seatColumn)
 }
 
 // split returns the rows that are not empty, up to any error.

@@ -42,6 +42,7 @@ func TestAListReadsTheSameHoweverItWasSaved(t *testing.T) {
 func TestABadListSaysWhy(t *testing.T) {
 	for content, want := range map[string]string{
 		"":                                   "nobody",
+		"email,Seat wanted\na@b.example,no":  "Seat wanted",
 		"email\n":                            "nobody",
 		"PK\x03\x04\x00\x00":                 "save it as CSV",
 		"Ana,ana@acme.example\n":             "no column is headed",

@@ -19,13 +19,24 @@ type Credential struct {
 	// Token is the secret of a machine token, at its creation alone.
 	Token  string `json:"token,omitempty"`
 	person string
+	// provider is the present one of the organisation that approved it.
+	provider Provider
 }
 
 const selectCredential = `SELECT c.id, c.organisation, coalesce(p.email, ''), c.name, c.created_at, c.last_seen_at, c.expires_at,
-	c.revoked_at, coalesce(c.person, '') FROM credentials c LEFT JOIN people p ON p.id = c.person `
+	c.revoked_at, coalesce(c.person, ''), coalesce(o.provider, '') FROM credentials c
+	LEFT JOIN people p ON p.id = c.person LEFT JOIN organisations o ON o.id = c.organisation `
 
 func (c *Credential) columns() []any {
-	return []any{&c.ID, &c.Organisation, &c.Email, &c.Name, &c.CreatedAt, &c.LastSeenAt, &c.ExpiresAt, &c.RevokedAt, &c.person}
+	return []any{&c.ID, &c.Organisation, &c.Email, &c.Name, &c.CreatedAt, &c.LastSeenAt, &c.ExpiresAt, &c.RevokedAt, &c.person, &c.provider}
+}
+
+// end is worked out afresh for a device, so that a new provider or a shorter span reaches those already signed in.
+func (c Credential) end() Moment {
+	if c.kind() == Device && !c.provider.IsZero() {
+		return MomentOf(c.CreatedAt.Time().AddDate(0, 0, c.provider.SignInDays))
+	}
+	return c.ExpiresAt
 }
 
 // A Kind is one of the two sorts of Credential.
@@ -89,8 +100,12 @@ func (s *Store) Devices(ctx context.Context, org, email string) ([]Credential, e
 	if err != nil {
 		return nil, err
 	}
-	return all[Credential](ctx, s.db, selectCredential+`JOIN members m ON m.person = c.person
+	devices, err := all[Credential](ctx, s.db, selectCredential+`JOIN members m ON m.person = c.person
 		WHERE m.organisation = $1 AND $2 IN ('', p.email) ORDER BY p.email, c.created_at, c.id`, org, email)
+	for i := range devices {
+		devices[i].ExpiresAt = devices[i].end()
+	}
+	return devices, err
 }
 
 // Revoke ends a device or a machine token, from its next refresh.

@@ -76,6 +76,10 @@ func (e *Entry) columns() []any {
 
 // History returns an organisation's changes, or for "" all changes, oldest first.
 func (s *Store) History(ctx context.Context, organisation string) ([]Entry, error) {
-	return all[Entry](ctx, s.db, `SELECT seq, at, actor, action, organisation, target, value_before, value_after
+	entries, err := all[Entry](ctx, s.db, `SELECT seq, at, actor, action, organisation, target, value_before, value_after
 		FROM history WHERE $1 IN ('', organisation) ORDER BY seq`, organisation)
+	if err == nil && len(entries) == 0 {
+		err = refuse("there has never been an organisation %q", organisation)
+	}
+	return entries, err
 }

@@ -31,18 +31,20 @@ type holding struct {
 	seat       bool
 	seatsEnd   Moment
 	upgradeURL string
+	provider   Provider
 }
 
-const selectHolding = `SELECT o.id, o.name, o.agent_handoff, o.seats_end, o.upgrade_url, `
+const selectHolding = `SELECT o.id, o.name, o.agent_handoff, o.seats_end, o.upgrade_url, o.provider, `
 
 func (h *holding) columns() []any {
-	return []any{&h.ID, &h.Name, &h.AgentHandoff, &h.seatsEnd, &h.upgradeURL, &h.seat}
+	return []any{&h.ID, &h.Name, &h.AgentHandoff, &h.seatsEnd, &h.upgradeURL, &h.provider, &h.seat}
 }
 
 // claimsFor gives a person, or a machine token, what they hold now: Pro for as long as any seat lasts.
+// An organisation's tokens share a subject, so that a new one replaces what the last left remembered.
 func claimsFor(ctx context.Context, q querier, holder Credential, now time.Time, active time.Duration) (entitlement.Claims, error) {
 	claims := entitlement.Claims{
-		Subject: cmp.Or(holder.person, holder.ID), Email: holder.Email, Tier: entitlement.Free,
+		Subject: cmp.Or(holder.person, "ci:"+holder.Organisation), Email: holder.Email, Tier: entitlement.Free,
 		IssuedAt: now, RefreshBy: now.Add(active), ExpiresAt: now.Add(active + graceSpan),
 	}
 	held, err := holdings(ctx, q, holder)
@@ -53,7 +55,8 @@ func claimsFor(ctx context.Context, q querier, holder Credential, now time.Time,
 	for _, h := range held {
 		claims.Organisations = append(claims.Organisations, h.Organisation)
 		claims.UpgradeURL = cmp.Or(claims.UpgradeURL, h.upgradeURL)
-		if h.seat && !h.seatsEnd.passedBy(MomentOf(now)) {
+		// A seat behind a provider needs a sign-in through that provider.
+		if h.seat && (h.provider.IsZero() || h.ID == holder.Organisation) && !h.seatsEnd.passedBy(MomentOf(now)) {
 			proUntil = max(proUntil, cmp.Or(h.seatsEnd, MomentOf(claims.ExpiresAt)))
 		}
 	}
@@ -92,7 +95,7 @@ type Denied struct {
 	Why string
 	// SignInAgain says that the sign-in has lapsed, and nobody revoked it.
 	SignInAgain bool
-	// Restrictions is a Free licence that keeps the machine's restrictions current, or "".
+	// Restrictions is a Free licence that keeps the machine's restrictions current. It is "" for an unknown credential.
 	Restrictions string
 }
 
@@ -114,13 +117,9 @@ func (s *Store) Refresh(ctx context.Context, secret string, signing Signing) (Li
 		return Licence{}, err
 	}
 	// A leaver has no provider to sign in through again, and needs this licence to be released.
-	left := len(claims.Organisations) == 0
-	if denied := holder.denial(now); denied != nil && (!left || !denied.SignInAgain) {
-		// A revoked device may be in other hands, so it is told only that its owner has left.
-		if denied.SignInAgain || left {
-			claims.Tier = entitlement.Free
-			denied.Restrictions, err = sign(ctx, s.db, claims, signing)
-		}
+	if denied := holder.denial(now); denied != nil && (len(claims.Organisations) > 0 || !denied.SignInAgain) {
+		claims.Tier = entitlement.Free
+		denied.Restrictions, err = sign(ctx, s.db, claims, signing)
 		return Licence{}, cmp.Or[error](err, denied)
 	}
 	if now.Time().Sub(holder.LastSeenAt.Time()) >= lastSeenLag {
@@ -135,7 +134,7 @@ func (c Credential) denial(now Moment) *Denied {
 	switch {
 	case c.RevokedAt != 0:
 		return &Denied{Why: "this " + string(c.kind()) + " was revoked"}
-	case !c.ExpiresAt.passedBy(now):
+	case !c.end().passedBy(now):
 		return nil
 	case c.kind() == MachineToken:
 		return &Denied{Why: "this token has reached its end date"}
@@ -143,7 +142,8 @@ func (c Credential) denial(now Moment) *Denied {
 	return &Denied{Why: "your organisation asks you to sign in again", SignInAgain: true}
 }
 
-// IssueFile signs a licence for a member who will not refresh it. KeyID is "" for the current key.
+// IssueFile signs a licence for a member who will not refresh it, or one that releases a leaver.
+// KeyID is "" for the current key.
 func (s *Store) IssueFile(ctx context.Context, actor, org, email string, days int, keyID string) (Licence, error) {
 	const mostDays = 3650
 	return changed(ctx, s, actor, func(c change) (Licence, error) {
@@ -153,11 +153,11 @@ func (s *Store) IssueFile(ctx context.Context, actor, org, email string, days in
 		if known, err := keys(ctx, c); err != nil || keyID != "" && !slices.ContainsFunc(known, func(k Key) bool { return k.ID == keyID }) {
 			return Licence{}, cmp.Or(err, refuse("there is no signing key %q", keyID))
 		}
-		m, _, err := member(ctx, c, org, email)
+		m, _, err := presentOrPastMember(ctx, c, org, email)
 		if err != nil {
 			return Licence{}, err
 		}
-		claims, err := claimsFor(ctx, c, Credential{Email: m.Email, person: m.Subject}, c.now.Time(), time.Duration(days)*day)
+		claims, err := claimsFor(ctx, c, Credential{Organisation: org, Email: m.Email, person: m.Subject}, c.now.Time(), time.Duration(days)*day)
 		if err != nil {
 			return Licence{}, err
 		}

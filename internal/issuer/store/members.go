@@ -57,6 +57,14 @@ func membership(ctx context.Context, q querier, org, email string) (*Member, err
 
 // member returns a current member, with their organisation.
 func member(ctx context.Context, q querier, orgID, email string) (Member, Organisation, error) {
+	m, org, err := presentOrPastMember(ctx, q, orgID, email)
+	if m.removed {
+		err = refuse("%s is no longer a member of %s", m.Email, orgID)
+	}
+	return m, org, err
+}
+
+func presentOrPastMember(ctx context.Context, q querier, orgID, email string) (Member, Organisation, error) {
 	org, err := organisation(ctx, q, orgID)
 	if err == nil {
 		email, err = NormaliseEmail(email)
@@ -65,7 +73,7 @@ func member(ctx context.Context, q querier, orgID, email string) (Member, Organi
 		return Member{}, org, err
 	}
 	found, err := membership(ctx, q, orgID, email)
-	if err == nil && (found == nil || found.removed) {
+	if found == nil {
 		return Member{}, org, refuse("%s is not a member of %s", email, orgID)
 	}
 	return *found, org, err
@@ -145,7 +153,11 @@ func checkSeats(c change, orgID string) error {
 // SetSeat gives a member a seat, or takes it back.
 func (s *Store) SetSeat(ctx context.Context, actor, org, email string, seat bool) (Member, error) {
 	return changed(ctx, s, actor, func(c change) (Member, error) {
-		if _, _, err := member(ctx, c, org, email); err != nil {
+		_, o, err := member(ctx, c, org, email)
+		if err == nil && seat && o.SeatsEnd.passedBy(c.now) {
+			err = refuse("%s's seats have ended; extend them with `iris-server org set %s --seats-until DAY`", org, org)
+		}
+		if err != nil {
 			return Member{}, err
 		}
 		joined, err := join(c, org, Joiner{Email: email, Seat: &seat})

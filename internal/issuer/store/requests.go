@@ -139,10 +139,6 @@ func collect(c change, r Request, signing Signing) (Licence, string, error) {
 	if m == nil {
 		return Licence{}, "", PollError("invalid_grant")
 	}
-	var org Organisation
-	if err == nil {
-		org, err = organisation(c.ctx, c, m.Organisation)
-	}
 	if err == nil {
 		err = c.exec(`DELETE FROM device_requests WHERE device_code_hash = $1`, r.id)
 	}
@@ -150,9 +146,6 @@ func collect(c change, r Request, signing Signing) (Licence, string, error) {
 		return Licence{}, "", err
 	}
 	device := Credential{Organisation: m.Organisation, Email: m.Email, Name: r.Machine, LastSeenAt: c.now, person: m.Subject}
-	if !org.Provider.IsZero() {
-		device.ExpiresAt = MomentOf(c.now.Time().AddDate(0, 0, org.Provider.SignInDays))
-	}
 	c.actor = m.Email
 	secret, err := addCredential(c, &device)
 	if err != nil {

@@ -159,17 +159,20 @@ func TestALicenceFollowsTheSeatAndAlwaysCarriesTheRestrictions(t *testing.T) {
 	})
 }
 
-func TestARevokedDeviceLearnsOnlyThatItsOwnerLeft(t *testing.T) {
+func TestARevokedDevicesRestrictionsStayCurrent(t *testing.T) {
 	withEachIssuer(t, func(t *testing.T, i *issuertest.Issuer) {
 		_, credential := i.NewDevice()
 		wantRefused(t, errorOf(i.Revoke(t.Context(), admin, store.MachineToken, i.OnlyDevice().ID)), "no token")
 		testkit.Got(i.Revoke(t.Context(), admin, store.Device, i.OnlyDevice().ID))(t)
-		if denied := denial(t, i, credential); denied.SignInAgain || denied.Restrictions != "" {
+		if denied := denial(t, i, credential); denied.SignInAgain || claimsOf(t, i, denied.Restrictions).Tier != "free" || len(claimsOf(t, i, denied.Restrictions).Organisations) != 1 {
 			t.Errorf("while a member: %+v", denied)
 		}
 		testkit.Got(i.RemoveMember(t.Context(), admin, org, email))(t)
 		if released := claimsOf(t, i, denial(t, i, credential).Restrictions); released.Tier != "free" || len(released.Organisations) > 0 {
 			t.Errorf("after leaving: %+v", released)
+		}
+		if file := claimsOf(t, i, testkit.Got(i.IssueFile(t.Context(), admin, org, email, 1, ""))(t).JWT); file.Tier != "free" || len(file.Organisations) > 0 {
+			t.Errorf("a leaver's file: %+v", file)
 		}
 	})
 }
@@ -177,7 +180,7 @@ func TestARevokedDeviceLearnsOnlyThatItsOwnerLeft(t *testing.T) {
 func TestMachineTokens(t *testing.T) {
 	withEachIssuer(t, func(t *testing.T, i *issuertest.Issuer) {
 		token := testkit.Got(i.AddToken(t.Context(), admin, org, "ci", store.MomentOf(i.Clock.Now().Add(day))))(t)
-		if claims := refreshed(t, i, token.Token); claims.Tier != "pro" || claims.Subject != token.ID || claims.Organisations[0].ID != org {
+		if claims := refreshed(t, i, token.Token); claims.Tier != "pro" || claims.Subject != "ci:acme" || claims.Organisations[0].ID != org {
 			t.Errorf("got %+v", claims)
 		}
 		if listed := testkit.Got(i.Tokens(t.Context(), org))(t); len(listed) != 1 || listed[0].Token != "" || listed[0].LastSeenAt == 0 {
@@ -222,6 +225,23 @@ func TestEnrolment(t *testing.T) {
 		refreshed(t, i, credential)
 		if i.Clock.Move(day); !denial(t, i, credential).SignInAgain || claimsOf(t, i, denial(t, i, credential).Restrictions).Organisations[0].ID != org {
 			t.Error("after 30 days the device was not asked to sign in again")
+		}
+	})
+}
+
+func TestAProviderReachesDevicesThatWereInvited(t *testing.T) {
+	withEachIssuer(t, func(t *testing.T, i *issuertest.Issuer) {
+		provider := store.Provider{Issuer: "https://id.example", ClientID: "c", SignInDays: 1}
+		_, credential := i.NewDevice()
+		testkit.Got(i.SetSeat(t.Context(), admin, org, email, false))(t)
+		testkit.Got(i.AddOrganisation(t.Context(), admin, "other", func(o *store.Organisation) { o.Provider = provider }))(t)
+		testkit.Got(i.AddMembers(t.Context(), admin, "other", []store.Joiner{{Email: email, Seat: new(true)}}))(t)
+		if claims := refreshed(t, i, credential); claims.Tier != "free" || len(claims.Organisations) != 2 {
+			t.Errorf("an invitation reached a seat behind a provider: %+v", claims)
+		}
+		i.Edit(func(o *store.Organisation) { o.Provider = provider })
+		if i.Clock.Move(day); !denial(t, i, credential).SignInAgain || i.OnlyDevice().ExpiresAt == 0 {
+			t.Error("the device was not asked to sign in again")
 		}
 	})
 }

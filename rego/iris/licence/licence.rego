@@ -115,11 +115,20 @@ _free_alternative := " One file at a time is Free." if tools[input.call.tool].ti
 
 # METADATA
 # description: A licence in grace works, and every result says until when.
+# scope: document
 notices contains message if {
 	_state == "grace"
 	message := sprintf(
 		"The licence was due for renewal at %s and is in its offline grace period until %s. %s%s",
 		[input.licence.refreshBy, input.licence.expiresAt, _last_refresh, _renewal],
+	)
+}
+
+notices contains message if {
+	input.licence.verification == "unreachable"
+	message := sprintf(
+		"The machine token could not be exchanged (%s), so only the restrictions remembered here were applied.",
+		[input.licence.reason],
 	)
 }
 
@@ -135,7 +144,7 @@ default _renewal := "Run `iris auth login` in a terminal for a new licence."
 _renewal := "Ask your administrator for a new IRIS_LICENCE_TOKEN." if {
 	input.licence.method == "machine-token"
 	_state == "revoked"
-} else := "Run `iris auth refresh` once the server can be reached." if {
+} else := "Run `iris auth refresh`, which says if a new sign-in is needed." if {
 	input.licence.method in {"server", "machine-token"}
 	input.licence.verification == "verified"
 }
