@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"github.com/iris/iris/analysis/internal/lang"
+	"github.com/iris/iris/analysis/internal/project"
 	"github.com/iris/iris/analysis/internal/scan"
 	"github.com/iris/iris/analysis/report"
 )
@@ -50,12 +51,26 @@ type Request struct {
 	IsFolder bool
 	// CacheDir keeps summaries between scans. With "" none are kept or used.
 	CacheDir string
+	// Name tells this scan from others, so that its work stays cached until it has been finished.
+	Name string
+	// Outlines keeps each file's imports, exports and functions in the result.
+	Outlines bool
+	// Unchanged, if set, says which files to leave out. It is called from several goroutines.
+	Unchanged func(file string) bool
+	// Progress, if set, is called as each file is done.
+	Progress func(done, total int)
 }
 
 // Scan analyses a file or a folder. When ctx ends first, it returns what it has, marked partial.
-func (a *Analyser) Scan(ctx context.Context, request Request) (report.Scan, error) {
-	if request.IsFolder {
-		return a.scanner.Folder(ctx, request.Source, request.Path, request.CacheDir)
-	}
-	return a.scanner.File(ctx, request.Source, request.Path, request.CacheDir)
+func (a *Analyser) Scan(ctx context.Context, r Request) (report.Scan, error) {
+	return a.scanner.Scan(ctx, scan.Request{
+		Source: r.Source, Path: r.Path, IsFolder: r.IsFolder, CacheDir: r.CacheDir,
+		Name: r.Name, Outlines: r.Outlines, Unchanged: r.Unchanged, Progress: r.Progress,
+	})
+}
+
+// Gate judges files by their gate keys, and returns the findings behind the rules that fail. General
+// is the settings of the scanned path. With an earlier scan, only what has got worse since counts.
+func Gate(files []report.File, general *report.Settings, earlier *report.Scan) ([]report.GateRule, []report.Finding) {
+	return project.Gate(files, general, earlier)
 }

@@ -19,6 +19,8 @@ type Check struct {
 	// DroppedFindingCountsBySeverity counts those not in Findings, by min_severity or for lack of room.
 	DroppedFindingCountsBySeverity SeverityCounts `json:"droppedFindingCountsBySeverity"`
 
+	SuppressedCount int `json:"suppressedCount"`
+
 	Skipped          []Skipped `json:"skipped"`
 	SkippedCount     int       `json:"skippedCount"`
 	Excluded         Excluded  `json:"excluded"`

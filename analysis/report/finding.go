@@ -30,4 +30,17 @@ type Finding struct {
 	Line     int      `json:"line"`
 	Message  string   `json:"message"`
 	Fixable  bool     `json:"fixable"`
+	// Excerpt is the line of source, masked. It is given only on request.
+	Excerpt string `json:"excerpt,omitempty"`
+	// Measure is set where the rule has a threshold. Only an Explanation shows it.
+	Measure *Measure `json:"-"`
+}
+
+// A Measure is a value that is past its limit.
+type Measure struct {
+	Actual int `json:"actual"`
+	Limit  int `json:"limit"`
+	OverBy int `json:"overBy"`
+	// Setting is the key that sets the limit, or "" for one that is fixed.
+	Setting string `json:"setting,omitempty"`
 }

@@ -13,11 +13,39 @@ type Scan struct {
 
 // A File is one that was analysed.
 type File struct {
-	Path  string
-	Score float64
+	Path string
+	// Digest is the same for two files with the same text.
+	Digest string
+	Score  float64
 	// FailedBecause is empty for a file that passes.
 	FailedBecause []string
 	Findings      []Finding
+	// Suppressed counts the findings that comments silence.
+	Suppressed int
+	// Settings are those that it was judged by.
+	Settings *Settings
+	Outline
+}
+
+// An Outline is what a file consists of. It has names, and no other source text.
+type Outline struct {
+	// Language is "" for a text file, which is searched for secrets alone.
+	Language string `json:"language"`
+	Lines    int    `json:"lines"`
+	// Complexity is that of its most complex function, from 1 to 10.
+	Complexity int        `json:"complexity"`
+	Imports    []string   `json:"imports"`
+	Exports    []string   `json:"exports"`
+	Functions  []Function `json:"functions"`
+}
+
+// A Function is one function's measures.
+type Function struct {
+	Name       string `json:"name"`
+	Line       int    `json:"line"`
+	Lines      int    `json:"lines"`
+	Cyclomatic int    `json:"cyclomatic"`
+	Cognitive  int    `json:"cognitive"`
 }
 
 // Skipped names a source file, or a folder, that should have been analysed and was not.
@@ -47,6 +75,9 @@ type Excluded struct {
 	IgnoredByConfig int `json:"ignoredByConfig"`
 	// Links are not followed, so that no file counts twice.
 	Links int `json:"links"`
-	// Unsupported files are in no language that Iris reads.
+	// Unchanged files are as they are at HEAD, in a scan of what has changed.
+	Unchanged int `json:"unchanged"`
+	// Unsupported files are in no language that Iris reads. Those that are text were searched for
+	// secrets, and had none.
 	Unsupported int `json:"unsupported"`
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // longestSecret bounds the text that one pattern may look at, so that a search stays linear.
@@ -36,9 +37,20 @@ func Find(text string) []Match {
 // findShapes returns everything that has a credential's shape, in order and without overlaps.
 func findShapes(text string) []Match {
 	var found []Match
-	for _, f := range formats {
-		for _, prefix := range f.prefixes {
-			found = f.appendMatches(found, text, prefix)
+	index, resume := prefixIndex(), 0
+	for at := 0; at+1 < len(text); at++ {
+		slot := index.slots[text[at]][text[at+1]]
+		if slot == 0 || at < resume {
+			continue
+		}
+		for _, p := range index.prefixes[slot] {
+			if m, ok := p.matchAt(text, at); ok {
+				found = append(found, m)
+				// A token is not searched again, but a URL's user name may be another.
+				if m.Start == at || m.Kind == privateKey {
+					resume = m.End
+				}
+			}
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Match) int { return cmp.Compare(a.Start, b.Start) })
@@ -53,25 +65,40 @@ func findShapes(text string) []Match {
 	return distinct
 }
 
-func (f format) appendMatches(found []Match, text, prefix string) []Match {
-	for from := 0; ; {
-		offset := strings.Index(text[from:], prefix)
-		if offset < 0 {
-			return found
+type prefix struct {
+	*format
+	text string
+}
+
+// A prefixTable finds the prefixes that start with two given bytes, so that one pass serves all formats.
+type prefixTable struct {
+	slots    [256][256]uint8
+	prefixes [][]prefix
+}
+
+var prefixIndex = sync.OnceValue(func() *prefixTable {
+	table := &prefixTable{prefixes: [][]prefix{nil}}
+	for i := range formats {
+		for _, text := range formats[i].prefixes {
+			slot := &table.slots[text[0]][text[1]]
+			if *slot == 0 {
+				*slot, table.prefixes = uint8(len(table.prefixes)), append(table.prefixes, nil)
+			}
+			table.prefixes[*slot] = append(table.prefixes[*slot], prefix{&formats[i], text})
 		}
-		at := from + offset
-		from = at + len(prefix)
-		if !f.midWord && continuesWord(text, at) {
-			continue
-		}
-		span := f.pattern().FindStringSubmatchIndex(text[at:min(len(text), at+longestSecret)])
-		if span == nil {
-			continue
-		}
-		start, end := span[len(span)-2], span[len(span)-1]
-		found = append(found, Match{Kind: f.name, Start: at + start, End: at + end, Origin: at})
-		from = at + end
 	}
+	return table
+})
+
+func (p prefix) matchAt(text string, at int) (Match, bool) {
+	if !strings.HasPrefix(text[at:], p.text) || !p.midWord && continuesWord(text, at) {
+		return Match{}, false
+	}
+	span := p.pattern().FindStringSubmatchIndex(text[at:min(len(text), at+longestSecret)])
+	if span == nil {
+		return Match{}, false
+	}
+	return Match{Kind: p.name, Start: at + span[len(span)-2], End: at + span[len(span)-1], Origin: at}, true
 }
 
 // continuesWord reports whether text[at] follows a letter or digit, other than that of an escape such as \n.

@@ -24,8 +24,9 @@ func Mask(value string) string {
 }
 
 // MaskText masks everything in content that has a credential's shape, placeholders included.
-func MaskText(content string) string {
-	matches := findShapes(content)
+func MaskText(content string) string { return maskMatches(content, findShapes(content), false) }
+
+func maskMatches(content string, matches []Match, keepLines bool) string {
 	if len(matches) == 0 {
 		return content
 	}
@@ -34,6 +35,9 @@ func MaskText(content string) string {
 	for _, m := range matches {
 		out.WriteString(content[from:m.Start])
 		out.WriteString(Mask(content[m.Start:m.End]))
+		if keepLines {
+			out.WriteString(strings.Repeat("\n", strings.Count(content[m.Start:m.End], "\n")))
+		}
 		from = m.End
 	}
 	return out.String() + content[from:]

@@ -3,6 +3,7 @@ package secret
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -25,6 +26,7 @@ var (
 	passwordName = lazyPattern(`(?i)(?:password|passwd|passphrase|(?:^|[_.-])pass|[_.-]pwd)$`)
 	keyName      = lazyPattern(`(?i)(?:secret|token|credentials?|(?:api|access|secret|private|signing|encryption|auth|master)[_.-]?key)$`)
 	template     = lazyPattern(`\$\{|\{\{|\{\w*\}|<[\w -]+>|%[sv(]|^\$[A-Za-z_]+$|^\$(?:2[abxy]|argon2\w*|[156])\$`)
+	digest       = lazyPattern(`(?i)^(?:sha\d{1,3}|md5|h1|pbkdf2\w*|scrypt)[-:$]|^\{\w+\}|^ENC[(\[]`)
 	// Words joined by separators, each perhaps numbered: a variable, a header, a route.
 	joinedWords  = lazyPattern(`^[_./:-]*(?:[A-Za-z]+\d{0,3}[_./:-]+)+[A-Za-z]*\d{0,3}$`)
 	numberedName = lazyPattern(`^[A-Za-z]+\d{1,3}[A-Za-z]*$`)
@@ -40,12 +42,18 @@ func Named(name, value string) bool {
 	if len(value) < shortestPassword || len(value) > longestNamed || !looksChosen(value) {
 		return false
 	}
+	if isDigest(value) {
+		return false
+	}
 	if passwordName().MatchString(name) {
 		return entropy(value) >= passwordEntropy
 	}
 	return len(value) >= shortestKey && keyName().MatchString(name) &&
 		!numberedName().MatchString(value) && entropy(value) >= keyEntropy
 }
+
+// isDigest recognises a hash that names its algorithm, as lockfiles and password stores write them.
+func isDigest(value string) bool { return digest().MatchString(value) }
 
 // looksChosen tells a password or key from a word, a name, an address or a hole to fill.
 func looksChosen(value string) bool {
@@ -55,14 +63,10 @@ func looksChosen(value string) bool {
 		!isPlaceholder(value) && !template().MatchString(value) && !joinedWords().MatchString(value)
 }
 
-func isPlaceholder(value string) bool {
-	lower := strings.ToLower(value)
-	for _, word := range placeholderWords {
-		if strings.Contains(lower, word) {
-			return true
-		}
-	}
-	return false
+func isPlaceholder(value string) bool { return containsAny(strings.ToLower(value), placeholderWords) }
+
+func containsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 func entropy(value string) float64 {

@@ -40,6 +40,37 @@ var samples = map[string][3]string{
 	"Hugging Face token":         {"hf_", draw(alphanumeric, 34)},
 	"DigitalOcean token":         {"dop_v1_", draw(hexadecimal, 64)},
 	"Shopify token":              {"shpat_", draw(hexadecimal, 32)},
+	"Atlassian token":            {"ATATT3", draw(alphanumeric, 186)},
+	"Azure storage key":          {"AccountKey=", draw(alphanumeric, 86), "=="},
+	"age identity":               {"AGE-SECRET-KEY-1", draw(alphanumeric[:26], 58)},
+	"Alibaba Cloud access key":   {"LTAI", draw(alphanumeric, 20)},
+	"Databricks token":           {"dapi", draw(hexadecimal, 32)},
+	"Discord webhook":            {"https://discord.com/api/webhooks/123456789012345678/", draw(alphanumeric, 68)},
+	"Docker Hub token":           {"dckr_pat_", draw(alphanumeric, 27)},
+	"Doppler token":              {"dp.pt.", draw(alphanumeric, 43)},
+	"Dynatrace token":            {"dt0c01.ABCDEFGHIJKLMNOPQRSTUVWX.", draw(alphanumeric[:26], 64)},
+	"Figma token":                {"figd_", draw(alphanumeric, 40)},
+	"Fly.io token":               {"fo1_", draw(alphanumeric, 43)},
+	"Google OAuth access token":  {"ya29.", draw(alphanumeric, 100)},
+	"Grafana token":              {"glc_", draw(alphanumeric, 64)},
+	"Groq key":                   {"gsk_", draw(alphanumeric, 52)},
+	"JFrog key":                  {"AKCp", draw(alphanumeric, 69)},
+	"Linear key":                 {"lin_api_", draw(alphanumeric, 40)},
+	"Mapbox secret token":        {"sk.eyJaB3aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3.", draw(alphanumeric, 22)},
+	"Netlify token":              {"nfp_", draw(alphanumeric, 36)},
+	"New Relic key":              {"NRAK-", draw(alphanumeric[:26], 27)},
+	"Notion token":               {"ntn_12345678912", draw(alphanumeric, 35)},
+	"NuGet key":                  {"oy2", draw(alphanumeric[26:], 43)},
+	"Perplexity key":             {"pplx-", draw(alphanumeric, 48)},
+	"PlanetScale credential":     {"pscale_tkn_", draw(alphanumeric, 43)},
+	"Postman key":                {"PMAK-a1ba1ba1ba1ba1ba1ba1ba1b-", draw(hexadecimal, 34)},
+	"Pulumi token":               {"pul-", draw(hexadecimal, 40)},
+	"RubyGems key":               {"rubygems_", draw(hexadecimal, 48)},
+	"Sentry token":               {"sntryu_", draw(hexadecimal, 64)},
+	"Square token":               {"sq0atp-", draw(alphanumeric, 22)},
+	"Supabase token":             {"sbp_", draw(hexadecimal, 40)},
+	"Twilio key":                 {"SK", draw(hexadecimal, 32)},
+	"Vault token":                {"hvs.", draw(alphanumeric, 95)},
 	"Iris credential":            {"iris_token_", draw(alphanumeric[:26], 52)},
 	"JSON Web Token":             {"eyJ" + draw(alphanumeric, 17) + ".eyJ" + draw(alphanumeric, 30) + ".", draw(alphanumeric, 43)},
 	privateKey:                   {"-----BEGIN RSA PRIVATE" + " KEY-----\n", draw(alphanumeric, 64), "\n-----END RSA PRIVATE KEY-----"},
@@ -115,5 +146,13 @@ func TestAnEncryptedKeyIsFound(t *testing.T) {
 	key := samples[privateKey]
 	if found := Find(key[0] + "Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A1B\n\n" + key[1] + key[2]); len(found) != 1 {
 		t.Errorf("found %v", found)
+	}
+}
+
+func TestMaskSourceKeepsEveryLineInPlace(t *testing.T) {
+	key, value := samples[privateKey], draw(alphanumeric, 24)
+	got := MaskSource(key[0] + key[1] + "\n" + key[1] + key[2] + "\npassword: " + value + " # note\nlast")
+	if lines := strings.Split(got, "\n"); len(lines) != 6 || lines[4] != "password: "+value[:4]+"**** # note" || strings.Contains(got, key[1][4:12]) {
+		t.Errorf("got %s", got)
 	}
 }

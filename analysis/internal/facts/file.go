@@ -12,10 +12,15 @@ type File struct {
 	Source string
 	// IsScript says that the file is run as a program, so what it prints is its output.
 	IsScript bool
+	// IsTest is known from the file's path. IsText says that it is in no language, so only its
+	// Literals and Comments are known.
+	IsTest, IsText bool
 	// Top stands for the code outside every function.
-	Top          *Function
-	Functions    []*Function
-	Imports      []Import
+	Top       *Function
+	Functions []*Function
+	Imports   []Import
+	// Exports are the names that other files can import.
+	Exports      []string
 	Calls        []Call
 	Literals     []Literal
 	Comments     []Span
@@ -63,6 +68,8 @@ const (
 	Choice
 	And
 	Or
+	// Jump is a goto, or a break or continue to a label.
+	Jump
 )
 
 // An Import is a module that the file loads.

@@ -36,6 +36,7 @@ func scriptParser(grammars ...func() *syntax.Grammar) func(string) (*facts.File,
 		w := &scriptWalker{walker{Builder: facts.NewBuilder(source)}}
 		w.visit, w.SyntaxErrors = w.node, tree.Errors()
 		w.children(tree.Root())
+		w.addExports(tree.Root())
 		return w.Finish(func(call facts.Call) bool {
 			first, rest, _ := strings.Cut(call.Callee, ".")
 			return scriptPrints[call.Callee] || (first == "window" || first == "globalThis" || first == "global") && scriptPrints[rest]
@@ -75,6 +76,10 @@ func (w *scriptWalker) node(n syntax.Node) {
 		w.branch(n)
 	case "binary_expression":
 		w.operation(n)
+	case "statement_identifier":
+		if n.Parent().Kind() != "labeled_statement" {
+			w.statement(facts.Jump, n)
+		}
 	default:
 		if statement := scriptStatements[kind]; statement != 0 {
 			w.statement(statement, n)

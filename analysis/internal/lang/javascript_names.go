@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/iris/iris/analysis/internal/facts"
@@ -108,4 +109,57 @@ func npmPackageOf(module string) string {
 		return first + "/" + name
 	}
 	return first
+}
+
+func (w *scriptWalker) addExports(program syntax.Node) {
+	for statement := range program.Children() {
+		switch assignment := statement.First(); {
+		case statement.Kind() != "export_statement":
+			if assignment.Kind() == "assignment_expression" {
+				w.addCommonJSExport(assignment)
+			}
+		case statement.Child("default").Exists() || statement.Child("=").Exists():
+			w.Exports = append(w.Exports, "default")
+		case statement.Child("*").Exists():
+			w.Exports = append(w.Exports, "*")
+		default:
+			w.addExportedNames(statement)
+		}
+	}
+}
+
+func (w *scriptWalker) addExportedNames(n syntax.Node) {
+	add := func(name, _ string) { w.Exports = append(w.Exports, name) }
+	for child := range n.Children() {
+		switch {
+		case child.Field("alias").Exists():
+			add(child.Field("alias").Text(), "")
+		case child.Field("name").Exists():
+			w.bindPattern(child.Field("name"), "", add)
+		case child.Kind() == "namespace_export":
+			add(child.First().Text(), "")
+		default:
+			w.addExportedNames(child)
+		}
+	}
+}
+
+func (w *scriptWalker) addCommonJSExport(assignment syntax.Node) {
+	target := strings.TrimPrefix(dottedName(assignment.Field("left"), "member_expression", "property"), "module.")
+	value := assignment.Field("right")
+	switch name, isMember := strings.CutPrefix(target, "exports."); {
+	case isMember:
+		w.Exports = append(w.Exports, name)
+	case target != "exports":
+	case value.Kind() != "object":
+		w.Exports = append(w.Exports, "default")
+	default:
+		for member := range value.Children() {
+			if member.Kind() == "shorthand_property_identifier" {
+				w.Exports = append(w.Exports, member.Text())
+			} else if name := cmp.Or(member.Field("key").Text(), member.Field("name").Text()); name != "" {
+				w.Exports = append(w.Exports, strings.Trim(name, `"'`))
+			}
+		}
+	}
 }

@@ -3,6 +3,7 @@ package lang
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/iris/iris/analysis/internal/facts"
@@ -21,11 +22,19 @@ var byExtension = map[string]Language{
 	".py": python, ".pyi": python, ".pyw": python,
 }
 
-// Of returns the language of a file, by its name.
+// Of returns the language of a file, by its name. For any other file it returns false, and a front
+// end for plain text, which has no name.
 func Of(file string) (Language, bool) {
-	language, ok := byExtension[strings.ToLower(path.Ext(file))]
-	return language, ok
+	if language, ok := byExtension[strings.ToLower(path.Ext(file))]; ok {
+		return language, true
+	}
+	return Language{Parse: parseText}, false
 }
+
+var testPath = regexp.MustCompile(`(?:^|/)(?:tests?|__tests__|spec|testdata|e2e)/|[._](?:test|spec)\.\w+$|(?:^|/)(?:test_[^/]*|conftest|tests)\.py$`)
+
+// IsTest reports whether a path is one that the usual test runners would pick up.
+func IsTest(file string) bool { return testPath.MatchString(file) }
 
 func wordSet(words string) map[string]bool {
 	set := map[string]bool{}

@@ -26,6 +26,7 @@ func parsePython(source string) (*facts.File, error) {
 	w := &pythonWalker{walker: walker{Builder: facts.NewBuilder(source)}, redirected: map[facts.Span]bool{}}
 	w.visit, w.SyntaxErrors = w.node, tree.Errors()
 	w.children(tree.Root())
+	w.Exports = pythonExports(tree.Root())
 	return w.Finish(func(call facts.Call) bool { return pythonPrints[call.Callee] && !w.redirected[call.Span] }), nil
 }
 

@@ -75,3 +75,29 @@ func (w *pythonWalker) addImport(module string, n syntax.Node) {
 	}
 	w.Imports = append(w.Imports, facts.Import{Module: module, At: n.Start(), Package: top})
 }
+
+// pythonExports gives __all__ or, where there is none, the public names that the module itself defines.
+func pythonExports(module syntax.Node) []string {
+	var names []string
+	for statement := range module.Children() {
+		if statement.Kind() == "decorated_definition" {
+			statement = statement.Field("definition")
+		}
+		name := statement.Field("name")
+		if first := statement.First(); first.Kind() == "assignment" {
+			if name = first.Field("left"); name.Text() == "__all__" {
+				names = nil
+				for item := range first.Field("right").Children() {
+					if item.Kind() == "string" {
+						names = append(names, item.Child("string_content").Text())
+					}
+				}
+				return names
+			}
+		}
+		if name.Kind() == "identifier" && !strings.HasPrefix(name.Text(), "_") {
+			names = append(names, name.Text())
+		}
+	}
+	return names
+}

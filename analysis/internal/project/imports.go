@@ -11,6 +11,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/iris/iris/analysis/internal/rules"
+	"github.com/iris/iris/analysis/report"
 )
 
 // TooManyImports counts a file's third-party packages. Only the files around it can tell a package
@@ -34,7 +35,8 @@ func TooManyImports(files fs.FS, file string, packages []string, limit int) []ru
 		return nil
 	}
 	message := fmt.Sprintf("The file imports %d third-party packages; the limit is %d.", count, limit)
-	return []rules.Hit{{Rule: "too-many-imports", Line: 1, Message: message, Multiple: 1}}
+	measure := &report.Measure{Actual: count, Limit: limit, OverBy: count - limit, Setting: "maxImportsPerFile"}
+	return []rules.Hit{{Rule: "too-many-imports", Line: 1, Message: message, Multiple: 1, Measure: measure}}
 }
 
 // standsBeside reports whether a folder or module of that name is in one of the folders above the file.

@@ -15,6 +15,7 @@ var deepNesting = rule{"deep-nesting", func(p *pass) {
 		if f == p.Top {
 			at = deepest
 		}
-		p.report(at, identity(f), "%s nests %d levels deep at line %d; the limit is %d.", subject(f), depth, p.Line(deepest), deepestNesting)
+		p.report(at, identity(f), "%s nests %d levels deep at line %d; the limit is %d.", subject(f), depth, p.Line(deepest), deepestNesting).
+			over(depth, deepestNesting, "")
 	}
 }}

@@ -1,18 +1,14 @@
 package rules
 
-const (
-	pathsPerPoint = 3
-	highestScore  = 10
-)
+import "github.com/iris/iris/analysis/internal/facts"
 
-// highComplexity scores a file from 1 to 10 by its most complex function, and reports each function
-// that alone puts the file over the threshold.
+// highComplexity reports each function that puts its file, which scores as its worst, over the threshold.
 var highComplexity = rule{"high-complexity", func(p *pass) {
+	limit := p.settings.ComplexityThreshold
 	for _, f := range p.functions() {
-		paths := f.Cyclomatic()
-		if score := min((paths+pathsPerPoint-1)/pathsPerPoint, highestScore); score > p.settings.ComplexityThreshold {
-			p.report(f.Start, identity(f), "%s has %d paths through it, a complexity of %d out of %d; the limit is %d.",
-				subject(f), paths, score, highestScore, p.settings.ComplexityThreshold)
+		if score := f.Complexity(); score > limit {
+			p.report(f.Start, identity(f), "%s has a complexity of %d out of %d (cyclomatic %d, cognitive %d); the limit is %d.",
+				subject(f), score, facts.HighestComplexity, f.Cyclomatic(), f.Cognitive(), limit).over(score, limit, "complexityThreshold")
 		}
 	}
 }}

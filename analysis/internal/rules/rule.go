@@ -20,7 +20,7 @@ type rule struct {
 }
 
 var all = []rule{
-	consoleLog, deepNesting, fileTooLong, functionTooLong, hardcodedSecret, highComplexity,
+	bareSuppression, consoleLog, deepNesting, fileTooLong, functionTooLong, hardcodedSecret, highComplexity,
 	longParamList, parseError, todo, tooManyFunctions,
 }
 
@@ -33,12 +33,18 @@ type Hit struct {
 	Anchor string `json:"anchor,omitempty"`
 	// Multiple is how many times the hit costs its rule's weight.
 	Multiple int `json:"multiple"`
+	// Measure is set where the rule has a threshold.
+	Measure *report.Measure `json:"measure,omitempty"`
 }
 
 // Run applies every rule to a file.
 func Run(file *facts.File, settings report.Settings) []Hit {
 	p := &pass{File: file, settings: settings}
-	for _, r := range all {
+	applicable := all
+	if file.IsText {
+		applicable = []rule{hardcodedSecret}
+	}
+	for _, r := range applicable {
 		p.rule = r.id
 		r.run(p)
 	}
@@ -61,6 +67,17 @@ func (p *pass) report(at int, about, format string, args ...any) *Hit {
 		Anchor: hex.EncodeToString(anchor[:6]), Multiple: 1,
 	})
 	return &p.hits[len(p.hits)-1]
+}
+
+// over notes the measure that is past its limit, and the key that sets that limit.
+func (h *Hit) over(actual, limit int, setting string) *Hit {
+	h.Measure = &report.Measure{Actual: actual, Limit: limit, OverBy: actual - limit, Setting: setting}
+	return h
+}
+
+// Functions returns those that ignoreFunctions does not name.
+func Functions(file *facts.File, settings report.Settings) []*facts.Function {
+	return (&pass{File: file, settings: settings}).functions()
 }
 
 // functions returns those that ignoreFunctions does not name.

@@ -17,7 +17,7 @@ import (
 	"github.com/iris/iris/internal/testkit"
 )
 
-var wantComment = regexp.MustCompile(`(?://|#|/\*|<!--) want ((?:[a-z-]+ ?)+)`)
+var wantComment = regexp.MustCompile(`(?://|#|/\*|<!--) want ((?:[a-z][a-z-]* ?)+)`)
 
 // secrets fills in the values that must not stand in the repository.
 var secrets = strings.NewReplacer("<TOKEN>", testkit.Token(), "<RANDOM>", testkit.Token()[4:30])
@@ -56,6 +56,7 @@ func checkFixture(t *testing.T, name, source string, settings config.Merged) {
 	language, _ := lang.Of(name)
 	file, err := language.Parse(source)
 	testkit.Must(t, err)
+	file.IsTest = lang.IsTest(name)
 	for _, hit := range rules.Run(file, settings.Settings) {
 		got = append(got, fmt.Sprintf("%3d %s", hit.Line, hit.Rule))
 		if strings.Contains(hit.Message, testkit.Token()[8:20]) {

@@ -8,7 +8,8 @@ var tooManyFunctions = rule{"too-many-functions", func(p *pass) {
 			count++
 		}
 	}
-	if count > p.settings.MaxFunctionsPerFile {
-		p.report(0, "", "The file has %d functions; the limit is %d.", count, p.settings.MaxFunctionsPerFile)
+	if count > p.settings.MaxFunctionsPerFile && !p.IsTest {
+		p.report(0, "", "The file has %d functions; the limit is %d.", count, p.settings.MaxFunctionsPerFile).
+			over(count, p.settings.MaxFunctionsPerFile, "maxFunctionsPerFile")
 	}
 }}

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
+	"slices"
+	"time"
 
 	"github.com/iris/iris/internal/state"
 )
@@ -16,31 +18,37 @@ import (
 // cache keeps nothing. An entry that is damaged or cannot be written is only a miss.
 type cache string
 
-func keyOf(j job, settingsJSON []byte) string {
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%s\x00%s\x00%s\x00", analyserVersion(), j.Path, settingsJSON)
-	hash.Write(j.Source)
-	return hex.EncodeToString(hash.Sum(nil)[:20])
+func keyOf(path string, digest [sha256.Size]byte, settingsJSON []byte) string {
+	key := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s\x00%s", analyserVersion(), path, settingsJSON, digest))
+	return hex.EncodeToString(key[:20])
 }
 
 func (c cache) shard(key string) state.Dir { return state.Dir(state.Dir(c).Path(key[:2])) }
 
 func checksum(content []byte) []byte { return fmt.Appendf(nil, "%08x", crc32.ChecksumIEEE(content)) }
 
+// An entry is a checksum, a space, the summary's JSON, a newline and its fingerprint.
 func (c cache) get(key string) (s summary, found bool) {
 	if c == "" {
 		return s, false
 	}
-	raw, _ := os.ReadFile(c.shard(key).Path(key))
+	path := c.shard(key).Path(key)
+	raw, _ := os.ReadFile(path)
 	sum, content, _ := bytes.Cut(raw, []byte(" "))
-	if !bytes.Equal(sum, checksum(content)) || json.Unmarshal(content, &s) != nil {
+	document, fingerprint, _ := bytes.Cut(content, []byte("\n"))
+	if !bytes.Equal(sum, checksum(content)) || json.Unmarshal(document, &s) != nil {
 		return summary{}, false
 	}
+	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > touchLag {
+		_ = os.Chtimes(path, time.Time{}, time.Now())
+	}
+	s.Fingerprint = bytes.Clone(fingerprint)
 	return s, true
 }
 
 func (c cache) put(key string, s summary) {
-	if content, err := json.Marshal(s); err == nil && c != "" && s.Failure == "" {
-		_ = c.shard(key).WriteDisposable(key, bytes.Join([][]byte{checksum(content), content}, []byte(" ")))
+	if document, err := json.Marshal(s); err == nil && c != "" && s.Failure == "" {
+		content := append(append(document, '\n'), s.Fingerprint...)
+		_ = c.shard(key).WriteDisposable(key, slices.Concat(checksum(content), []byte(" "), content))
 	}
 }

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -58,4 +59,12 @@ func isMinified(name string, source []byte) bool {
 	const shortestMinified, averageLine, bytesPerCall = 1000, 250, 150
 	return isJavaScript(name) && len(source) > shortestMinified &&
 		len(source)/(bytes.Count(source, []byte("\n"))+1) > averageLine && bytes.Count(source, []byte("(")) > len(source)/bytesPerCall
+}
+
+var binaryExtensions = strings.Fields(`.png .jpg .jpeg .gif .webp .ico .pdf .zip .gz .tgz .xz .bz2 .jar .woff .woff2 .ttf .otf
+	.mp3 .mp4 .wav .so .dll .dylib .exe .a .o .class .pyc .wasm`)
+
+// mayBeText saves opening the files that plainly are not.
+func mayBeText(entry fs.DirEntry) bool {
+	return entry.Type().IsRegular() && !slices.Contains(binaryExtensions, strings.ToLower(path.Ext(entry.Name())))
 }

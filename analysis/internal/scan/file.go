@@ -3,12 +3,14 @@ package scan
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
+	"sync/atomic"
 
 	"github.com/iris/iris/analysis/internal/project"
 	"github.com/iris/iris/analysis/report"
@@ -21,22 +23,32 @@ var errTooLarge = fmt.Errorf("it is larger than %d MB", maxSourceBytes>>20)
 
 // An outcome is what became of one candidate. With nothing set, the scan ended before its turn.
 type outcome struct {
-	file                        *report.File
-	skipped                     *report.Skipped
-	generated, minified, cached bool
+	analysed                                    *analysed
+	skipped                                     *report.Skipped
+	generated, minified, unsupported, unchanged bool
+}
+
+// An analysed file awaits the checks across files before it is judged.
+type analysed struct {
+	candidate
+	summary
+	digest string
+	cached bool
 }
 
 // A fileScan takes candidates from their bytes to their results.
 type fileScan struct {
+	request Request
 	files   Source
 	workers *pool
 	cache   cache
 	// encoded holds the JSON of each distinct Settings, for cache keys.
 	encoded map[*report.Settings][]byte
+	added   atomic.Int64
 }
 
-func newFileScan(files Source, workers *pool, c cache, candidates []candidate) *fileScan {
-	s := &fileScan{files: files, workers: workers, cache: c, encoded: map[*report.Settings][]byte{}}
+func newFileScan(request Request, workers *pool, candidates []candidate) *fileScan {
+	s := &fileScan{request: request, files: request.Source, workers: workers, cache: cache(request.CacheDir), encoded: map[*report.Settings][]byte{}}
 	for _, each := range candidates {
 		if s.encoded[each.settings] == nil {
 			s.encoded[each.settings], _ = json.Marshal(each.settings) // plain data always encodes
@@ -52,29 +64,46 @@ func (s *fileScan) run(ctx context.Context, c candidate) (o outcome) {
 			o = outcome{skipped: &report.Skipped{Path: c.path, Code: report.SkipParser, Reason: fmt.Sprint("the analyser failed on it: ", cause)}}
 		}
 	}()
+	if s.request.Unchanged != nil && s.request.Unchanged(c.path) {
+		return outcome{unchanged: true}
+	}
 	source, err := readSource(s.files, c.path)
 	switch {
 	case !c.named && hasGeneratedHeader(source):
 		return outcome{generated: true}
+	case err != nil && c.isText && !c.named:
+		return outcome{unsupported: true}
 	case err != nil:
 		return outcome{skipped: new(skippedFor(c.path, err))}
 	case !c.named && isMinified(c.path, source):
 		return outcome{minified: true}
 	}
-	j := job{Path: c.path, Source: source, Settings: *c.settings}
-	key := keyOf(j, s.encoded[c.settings])
+	return s.summarise(ctx, c, source)
+}
+
+func (s *fileScan) summarise(ctx context.Context, c candidate, source []byte) outcome {
+	digest := sha256.Sum256(source)
+	key := keyOf(c.path, digest, s.encoded[c.settings])
 	result, cached := s.cache.get(key)
 	if !cached {
-		if result, err = s.workers.run(ctx, j); err != nil {
+		var err error
+		if result, err = s.workers.run(ctx, job{Path: c.path, Source: source, Settings: *c.settings}); err != nil {
 			return outcome{}
 		}
 		s.cache.put(key, result)
+		s.added.Add(1)
 	}
-	if result.Failure != "" {
+	switch {
+	case result.Failure != "":
 		return outcome{skipped: &report.Skipped{Path: c.path, Code: report.SkipParser, Reason: result.Failure}}
+	case c.isText && !c.named && len(result.Hits) == 0:
+		return outcome{unsupported: true} // or prose would pad the mean score
 	}
-	hits := slices.Concat(result.Hits, project.TooManyImports(s.files, c.path, result.Packages, c.settings.MaxImportsPerFile))
-	return outcome{file: new(judge(c.path, hits, c.settings)), cached: cached}
+	if !s.request.Outlines {
+		result.Outline.Imports, result.Outline.Exports, result.Outline.Functions = nil, nil, nil
+	}
+	result.Hits = append(result.Hits, project.TooManyImports(s.files, c.path, result.Packages, c.settings.MaxImportsPerFile)...)
+	return outcome{analysed: &analysed{candidate: c, summary: result, digest: hex.EncodeToString(digest[:]), cached: cached}}
 }
 
 // readSource gives the start of a file that is too large, which may show that it is generated.

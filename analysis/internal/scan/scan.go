@@ -9,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/iris/iris/analysis/internal/lang"
 	"github.com/iris/iris/analysis/report"
 )
 
@@ -18,6 +17,18 @@ type Source interface {
 	fs.FS
 	Settings(file, language string) (settings *report.Settings, ignored bool, err error)
 	GitIgnores(name string) bool
+}
+
+// Request is analysis.Request, which documents it.
+type Request struct {
+	Source    Source
+	Path      string
+	IsFolder  bool
+	CacheDir  string
+	Name      string
+	Outlines  bool
+	Unchanged func(file string) bool
+	Progress  func(done, total int)
 }
 
 // A Scanner owns the worker processes.
@@ -36,34 +47,24 @@ func (s *Scanner) Close() {
 	s.workers.stopIdle()
 }
 
-// File analyses one source file.
-func (s *Scanner) File(ctx context.Context, files Source, name, cacheDir string) (report.Scan, error) {
-	language, supported := lang.Of(name)
-	if !supported {
-		return report.Scan{Excluded: report.Excluded{Unsupported: 1}}, nil
+// Scan returns as soon as ctx ends. The files then in hand are finished into the cache.
+func (s *Scanner) Scan(ctx context.Context, request Request) (report.Scan, error) {
+	w := &walk{ctx: ctx, files: request.Source}
+	if !request.IsFolder {
+		err := w.named(request.Path)
+		return s.analyse(ctx, request, w, func() {}), err
 	}
-	settings, ignored, err := files.Settings(name, language.Name)
-	if err != nil || ignored {
-		return report.Scan{Excluded: report.Excluded{IgnoredByConfig: 1}}, err
-	}
-	return s.analyse(ctx, &walk{files: files, candidates: []candidate{{path: name, settings: settings, named: true}}}, cache(cacheDir)), nil
-}
-
-// Folder analyses the source files below a folder.
-func (s *Scanner) Folder(ctx context.Context, files Source, dir, cacheDir string) (report.Scan, error) {
-	w := &walk{ctx: ctx, files: files}
-	if err := w.folder(dir); err != nil {
+	if err := w.folder(request.Path); err != nil {
 		return report.Scan{}, err
 	}
-	cutShort := ctx.Err() != nil
-	result := s.analyse(ctx, w, cache(cacheDir))
-	result.Partial = result.Partial || cutShort
-	return result, nil
+	if ctx.Err() != nil {
+		return report.Scan{Skipped: w.skipped, Excluded: w.excluded, Partial: true}, nil
+	}
+	return s.analyse(ctx, request, w, cache(request.CacheDir).begin(request.Name)), nil
 }
 
-// analyse returns as soon as ctx ends. The files then in hand are finished into the cache.
-func (s *Scanner) analyse(ctx context.Context, w *walk, c cache) report.Scan {
-	each := newFileScan(w.files, s.workers, c, w.candidates)
+func (s *Scanner) analyse(ctx context.Context, request Request, w *walk, finish func()) report.Scan {
+	each := newFileScan(request, s.workers, w.candidates)
 	outcomes := make(chan outcome, len(w.candidates))
 	var next atomic.Int64
 	// Twice the workers, so that the next file is read while one is parsed.
@@ -74,34 +75,48 @@ func (s *Scanner) analyse(ctx context.Context, w *walk, c cache) report.Scan {
 			}
 		})
 	}
-	result := report.Scan{Skipped: w.skipped, Excluded: w.excluded}
-	for pending := len(w.candidates); pending > 0 && !result.Partial; pending-- {
+	t := tally{Scan: report.Scan{Skipped: w.skipped, Excluded: w.excluded}}
+	for done := 1; done <= len(w.candidates) && !t.Partial; done++ {
 		select {
 		case o := <-outcomes:
-			o.addTo(&result)
+			if t.add(o); request.Progress != nil {
+				request.Progress(done, len(w.candidates))
+			}
 		case <-ctx.Done():
-			result.Partial = true
+			t.Partial = true
 		}
 	}
-	slices.SortFunc(result.Files, func(a, b report.File) int { return cmp.Compare(a.Path, b.Path) })
-	slices.SortFunc(result.Skipped, func(a, b report.Skipped) int { return cmp.Compare(a.Path, b.Path) })
-	return result
+	if !t.Partial {
+		finish()
+	}
+	s.running.Go(func() { each.cache.sweepIfDue(int(each.added.Load())) })
+	t.Files = judgeAll(t.analysed)
+	slices.SortFunc(t.Skipped, func(a, b report.Skipped) int { return cmp.Compare(a.Path, b.Path) })
+	return t.Scan
 }
 
-func (o outcome) addTo(result *report.Scan) {
+type tally struct {
+	report.Scan
+	analysed []*analysed
+}
+
+func (t *tally) add(o outcome) {
 	switch {
-	case o.file != nil:
-		result.Files = append(result.Files, *o.file)
-		if o.cached {
-			result.Cached++
+	case o.analysed != nil:
+		if t.analysed = append(t.analysed, o.analysed); o.analysed.cached {
+			t.Cached++
 		}
 	case o.skipped != nil:
-		result.Skipped = append(result.Skipped, *o.skipped)
+		t.Skipped = append(t.Skipped, *o.skipped)
 	case o.generated:
-		result.Excluded.Generated++
+		t.Excluded.Generated++
 	case o.minified:
-		result.Excluded.Minified++
+		t.Excluded.Minified++
+	case o.unsupported:
+		t.Excluded.Unsupported++
+	case o.unchanged:
+		t.Excluded.Unchanged++
 	default:
-		result.Partial = true
+		t.Partial = true
 	}
 }

@@ -56,7 +56,7 @@ func newScanner(t *testing.T) *Scanner {
 
 func scanAll(t *testing.T, s *Scanner, files source, cacheDir string) report.Scan {
 	t.Helper()
-	result, err := s.Folder(t.Context(), files, ".", cacheDir)
+	result, err := s.Scan(t.Context(), Request{Source: files, Path: ".", IsFolder: true, CacheDir: cacheDir, Outlines: true})
 	testkit.Must(t, err)
 	return result
 }
@@ -84,7 +84,7 @@ func TestEveryFileIsAccountedFor(t *testing.T) {
 	if want := (report.Excluded{GitIgnored: 2, Vendored: 3, Generated: 3, Minified: 2, IgnoredByConfig: 1, Unsupported: 1}); result.Excluded != want {
 		t.Errorf("got %+v", result.Excluded)
 	}
-	if named, err := newScanner(t).File(t.Context(), files, "gen.go", ""); err != nil || len(named.Files) != 1 {
+	if named, err := newScanner(t).Scan(t.Context(), Request{Source: files, Path: "gen.go"}); err != nil || len(named.Files) != 1 {
 		t.Errorf("a generated file that is named should be analysed: %+v, %v", named, err)
 	}
 }
@@ -142,7 +142,7 @@ func TestTheCacheFollowsContentAndSettingsAndHoldsNoSource(t *testing.T) {
 	if again := scanAll(t, s, files, dir); first.Cached != 0 || again.Cached != 2 || !cmp.Equal(first.Files, again.Files) {
 		t.Errorf("%+v, then %+v", first, again)
 	}
-	entries, _ := filepath.Glob(dir + "/*/*")
+	entries, _ := filepath.Glob(dir + "/??/*")
 	for _, entry := range entries {
 		content, _ := os.ReadFile(entry)
 		if strings.Contains(string(content), "remark") || strings.Contains(string(content), testkit.Token()[4:12]) {
@@ -174,12 +174,17 @@ func TestAScanThatIsCutShortCarriesOnFromTheCache(t *testing.T) {
 			cancel()
 		}
 	}
-	part, err := s.Folder(ctx, files, ".", dir)
+	part, err := s.Scan(ctx, Request{Source: files, Path: ".", IsFolder: true, CacheDir: dir})
 	if err != nil || !part.Partial || len(part.Files) >= 400 {
 		t.Fatalf("got %d files, partial %v, %v", len(part.Files), part.Partial, err)
 	}
+	cache(dir).sweep(0)
 	if whole := scanAll(t, s, files, dir); whole.Partial || len(whole.Files) != 400 || whole.Cached < max(len(part.Files), 1) {
 		t.Errorf("got %d files, %d cached", len(whole.Files), whole.Cached)
+	}
+	// Once it is finished, its work can go.
+	if cache(dir).sweep(100 * diskBlock); scanAll(t, s, files, dir).Cached != 100 {
+		t.Error("the cache was not cut to its bound")
 	}
 }
 
@@ -210,3 +215,77 @@ func TestAWorkerThatDiesCostsAtMostOneFile(t *testing.T) {
 type encoderFunc func(any) error
 
 func (f encoderFunc) Encode(value any) error { return f(value) }
+
+func findingsOf(result report.Scan) (all []string) {
+	for _, file := range result.Files {
+		for _, f := range file.Findings {
+			all = append(all, fmt.Sprint(f.Path, ":", f.Line, " ", f.Rule))
+		}
+	}
+	return all
+}
+
+func TestSuppressedFindingsCostNothingAndStayCounted(t *testing.T) {
+	files := sourceOf(map[string]string{
+		"a.js": "// iris-ignore: console-log -- meant\n// Another comment.\nconsole.log(1); // why\nconsole.log(2);\n// iris-ignore: console-log\nconsole.log(3);\n",
+		"b.py": "print(1)\n# iris-ignore-file: console-log, todo -- a report\nprint(2)  # TODO: more\n",
+		".env": "# iris-ignore: hardcoded-secret -- revoked\nA=" + testkit.Token() + "\nB=" + testkit.Token(),
+	})
+	result := scanAll(t, newScanner(t), files, "")
+	if diff := cmp.Diff([]string{".env:3 hardcoded-secret", "a.js:4 console-log", "a.js:5 bare-suppression", "a.js:6 console-log"}, findingsOf(result)); diff != "" {
+		t.Error(diff)
+	}
+	if b := result.Files[2]; b.Suppressed != 3 || b.Score != 100 {
+		t.Errorf("got %+v", b)
+	}
+	if files.settings.IgnoreSuppressions = true; len(findingsOf(scanAll(t, newScanner(t), files, ""))) != 9 {
+		t.Error("ignoreSuppressions had no effect")
+	}
+}
+
+func TestRepeatsOfALowRuleHaveACappedCost(t *testing.T) {
+	file := scanAll(t, newScanner(t), sourceOf(map[string]string{"a.js": strings.Repeat("console.log(1);\n", 50)}), "").Files[0]
+	if file.Score != 90 || len(file.Findings) != 50 {
+		t.Errorf("%d findings score %v", len(file.Findings), file.Score)
+	}
+}
+
+func TestDuplicatesWithinAndAcrossFiles(t *testing.T) {
+	const body = "(items) {\n  let sum = start(items);\n  for (const item of items) {\n    if (item.price > item.floor) sum += item.price * item.count;\n" +
+		"    else sum += item.floor;\n  }\n  return round(sum);\n}\n"
+	reworded := strings.NewReplacer("  let", "  // why\n      let", " * ", "*").Replace(body)
+	table := "() {\n  return [\n" + strings.Repeat("    'a', 'b', 1, 2,\n", 20) + "  ];\n}\n"
+	files := sourceOf(map[string]string{
+		"a.js": "function a" + body, "b.ts": "\n\nfunction b" + reworded, "a.test.js": "function a" + body,
+		"twice.js":  strings.ReplaceAll("function a"+body+"function b"+body, "item", "row"),
+		"tables.js": "function a" + table + "function b" + table, "steps.js": "function a() {\n" + strings.Repeat("  next(step);\n", 12) + "}",
+	})
+	result := scanAll(t, newScanner(t), files, "")
+	if diff := cmp.Diff([]string{"a.js:2 duplicate-code", "b.ts:5 duplicate-code", "twice.js:2 duplicate-code", "twice.js:10 duplicate-code"}, findingsOf(result)); diff != "" {
+		t.Fatal(diff)
+	}
+	if got := result.Files[0].Findings[0].Message; !strings.HasSuffix(got, "from line 5 of b.ts.") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestOutlines(t *testing.T) {
+	files := sourceOf(map[string]string{
+		"a.ts":  "import x from 'b'; export { x as y }; export const { p, q } = x; export default 1; export * from './c'; export interface I {}\nexport function f(a) { for (;;) { if (a && a || a) break; else continue; } }",
+		"b.cjs": "module.exports = { a, b: 1, c() {} }; exports.d = 1",
+		"c.go":  "package c\nimport \"os\"\ntype T int\nvar V, v int\nfunc F() { var Local int }\nfunc (T) M() {}",
+		"d.py":  "import os.path\nA = 1\n_b = 2\n@wrapped\nclass C: pass\n",
+		"e.py":  "__all__ = ['x']\ny = 1\n",
+	})
+	var got []string
+	result := scanAll(t, newScanner(t), files, "")
+	for _, file := range result.Files {
+		got = append(got, fmt.Sprint(file.Imports, file.Exports))
+	}
+	if diff := cmp.Diff([]string{"[./c b] [* I default f p q y]", "[] [a b c d]", "[os] [F T V]", "[os.path] [A C]", "[] [x]"}, got); diff != "" {
+		t.Error(diff)
+	}
+	if got, want := result.Files[0].Functions[0], (report.Function{Name: "f", Line: 2, Lines: 1, Cyclomatic: 5, Cognitive: 6}); got != want {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -11,12 +11,14 @@ import (
 	"github.com/iris/iris/analysis/report"
 )
 
-// A candidate is a source file that the walk found no reason to leave out.
+// A candidate is a file that the walk found no reason to leave out.
 type candidate struct {
 	path     string
 	settings *report.Settings
 	// named says that the caller asked for this very file, so it is analysed whatever it looks like.
 	named bool
+	// isText says that it is in no language, and is searched for secrets alone.
+	isText bool
 }
 
 // A walk sorts the files below a folder into candidates, skipped and excluded, without reading any.
@@ -46,7 +48,7 @@ func (w *walk) folder(dir string) error {
 }
 
 func (w *walk) entry(name string, entry fs.DirEntry) error {
-	language, supported := lang.Of(name)
+	_, supported := lang.Of(name)
 	if counter := w.exclusion(name, entry); counter != nil {
 		*counter += w.count(name, entry)
 		return nil
@@ -60,20 +62,28 @@ func (w *walk) entry(name string, entry fs.DirEntry) error {
 		} else {
 			w.excluded.Links++
 		}
-	case !supported:
+	case !supported && !mayBeText(entry):
 		w.excluded.Unsupported++
 	default:
-		settings, ignored, err := w.files.Settings(name, language.Name)
-		if err != nil {
-			return err
-		}
-		if ignored {
-			w.excluded.IgnoredByConfig++
-		} else {
-			w.candidates = append(w.candidates, candidate{path: name, settings: settings})
-		}
+		return w.consider(candidate{path: name})
 	}
 	return nil
+}
+
+func (w *walk) named(file string) error { return w.consider(candidate{path: file, named: true}) }
+
+func (w *walk) consider(c candidate) error {
+	language, supported := lang.Of(c.path)
+	settings, ignored, err := w.files.Settings(c.path, language.Name)
+	switch {
+	case err != nil:
+	case ignored:
+		w.excluded.IgnoredByConfig++
+	default:
+		c.settings, c.isText = settings, !supported
+		w.candidates = append(w.candidates, c)
+	}
+	return err
 }
 
 // exclusion returns the count that an entry belongs to by its name, or nil.

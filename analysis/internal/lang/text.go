@@ -1,0 +1,25 @@
+package lang
+
+import (
+	"strings"
+
+	"github.com/iris/iris/analysis/internal/facts"
+	"github.com/iris/iris/internal/secret"
+)
+
+// parseText finds what can be told of settings, scripts and keys without knowing their syntax.
+func parseText(source string) (*facts.File, error) {
+	b := facts.NewBuilder(source)
+	b.IsText = true
+	for _, a := range secret.Assignments(source) {
+		b.Literals = append(b.Literals, facts.Literal{Span: facts.Span{Start: a.Start, End: a.End}, Name: a.Name})
+	}
+	offset := 0
+	for line := range strings.Lines(source) {
+		if content := strings.TrimSpace(line); content != "" && strings.ContainsAny(content[:1], "#;/<-") {
+			b.Comments = append(b.Comments, facts.Span{Start: offset, End: offset + len(strings.TrimSuffix(line, "\n"))})
+		}
+		offset += len(line)
+	}
+	return b.File, nil
+}

@@ -1,0 +1,46 @@
+package report
+
+// Gate is the result of iris_gate.
+type Gate struct {
+	Scope string `json:"scope"`
+	Path  string `json:"path"`
+	// GateScope is "all" or "changes". Base is where the settings came from, and MergeBase what
+	// changes are counted against.
+	GateScope     string     `json:"gateScope"`
+	Base          string     `json:"base,omitempty"`
+	MergeBase     string     `json:"mergeBase,omitempty"`
+	Passed        bool       `json:"passed"`
+	FailedBecause []string   `json:"failedBecause"`
+	Rules         []GateRule `json:"rules"`
+	FileCount     int        `json:"fileCount"`
+	// Findings are a page of those behind the rules that fail.
+	Findings         []Finding `json:"findings"`
+	Skipped          []Skipped `json:"skipped"`
+	SkippedCount     int       `json:"skippedCount"`
+	WithheldByPolicy int       `json:"withheldByPolicy"`
+	Partial          bool      `json:"partial"`
+	NextCursor       string    `json:"nextCursor,omitempty"`
+}
+
+// The verdicts of a GateRule.
+const (
+	GatePass  = "pass"
+	GateFail  = "fail"
+	GateUnset = "unset"
+)
+
+// A GateRule is one gate key, over the files for which it has this limit.
+type GateRule struct {
+	Rule    string `json:"rule"`
+	Limit   *int   `json:"limit"`
+	Value   int    `json:"value"`
+	Verdict string `json:"verdict"`
+	// Worst names the few files that add most to a failure.
+	Worst []GateFile `json:"worst"`
+}
+
+// A GateFile is one file's part in a GateRule's value.
+type GateFile struct {
+	Path  string `json:"path"`
+	Value int    `json:"value"`
+}
