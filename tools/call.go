@@ -35,6 +35,8 @@ type Call struct {
 	MaxResponseBytes int
 	// MaxScan is how long a scan may take when the arguments do not say. Zero is the longest allowed.
 	MaxScan time.Duration
+	// Progress, if set, is told of each file of a scan.
+	Progress func(done, total int)
 }
 
 // A Refusal is a call that was refused, or a tool's error.

@@ -66,7 +66,7 @@ func TestOddFilesAreNamedAndNeverCountAsClean(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	for path, code := range map[string]string{
-		"binary.js": "UNSUPPORTED_FILE", "pipe.js": "UNSUPPORTED_FILE", "notes.txt": "UNSUPPORTED_FILE", "big.py": "TOO_LARGE",
+		"binary.js": "UNSUPPORTED_FILE", "pipe.js": "UNSUPPORTED_FILE", "big.py": "TOO_LARGE",
 		"loop.js": "NOT_FOUND", "missing.js": "NOT_FOUND", "a.js/b.js": "NOT_FOUND", ".git/hooks/a.js": "NOT_FOUND",
 	} {
 		b.refused(path, code)

@@ -96,7 +96,8 @@ func (g *Gateway) run(ctx context.Context, f *facts, decision policy.Decision) (
 	granted, err := grant.New(grant.Terms{
 		Decided: *decision.Grant, View: f.view, Target: grant.Target{Path: f.input.Call.Path, Scope: f.input.Call.Scope},
 		Analyser: g.analyser, CacheDir: g.home.Path("cache"), MaxScan: cmp.Or(f.call.MaxScan, builtin.MaxScanSeconds*time.Second),
-		Status: func() status.Report { return g.status(ctx, f, decision) },
+		Progress: f.call.Progress,
+		Status:   func() status.Report { return g.status(ctx, f, decision) },
 	})
 	if err != nil {
 		return nil, nil, err

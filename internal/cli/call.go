@@ -5,6 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"strconv"
+
+	"github.com/spf13/cobra"
 
 	"github.com/iris/iris/internal/agents"
 	"github.com/iris/iris/internal/terminal"
@@ -15,10 +18,23 @@ import (
 // arguments are those of every tool that has a command.
 type arguments struct {
 	Path        string   `json:"path,omitempty"`
+	Changed     bool     `json:"changed,omitempty"`
+	Excerpts    bool     `json:"excerpts,omitempty"`
+	Base        string   `json:"base,omitempty"`
+	FindingID   string   `json:"finding_id,omitempty"`
 	MinSeverity string   `json:"min_severity,omitempty"`
 	Cursor      string   `json:"cursor,omitempty"`
 	MaxSeconds  *float64 `json:"max_seconds,omitempty"`
 	SessionKey  string   `json:"session_key,omitempty"`
+}
+
+func (a *app) addScanFlags(command *cobra.Command, args *arguments) {
+	command.Flags().StringVar(&args.Cursor, "cursor", "", "the nextCursor of a result that was cut to size")
+	command.Flags().Func("max-seconds", "stop after this many `seconds` (default 900); the next run carries on", func(value string) error {
+		seconds, err := strconv.ParseFloat(value, 64)
+		args.MaxSeconds = &seconds
+		return err
+	})
 }
 
 // pathIn returns the path that a command names, which is the working directory if it names none.
@@ -26,7 +42,7 @@ func pathIn(args []string) string { return cmp.Or(append(args, "")[0], ".") }
 
 // call sends one call through the gateway, and decodes a success into result. It prints the JSON, a
 // refusal and the notices itself. Showing a result as text is left to show.
-func call[T any](ctx context.Context, a *app, tool string, args arguments, show func(result T, root string)) (T, error) {
+func call[T any](ctx context.Context, a *app, tool string, args arguments, show func(result T, root string) error) (T, error) {
 	var result T
 	place, err := filepath.Abs(cmp.Or(args.Path, "."))
 	if err != nil {
@@ -43,16 +59,18 @@ func call[T any](ctx context.Context, a *app, tool string, args arguments, show 
 	a.refreshIfDue(ctx)
 	gateway := tools.New(a.signIn)
 	defer gateway.Close()
+	bar := a.newProgressBar()
 	answer := gateway.Call(ctx, tools.Call{
 		Tool: tool, Arguments: encoded, Root: root, Folder: place, RootSource: "the path on the command line",
-		Surface: tools.CLI, Agent: a.agent, Client: agents.Guess(a.getenv), MaxResponseBytes: a.maxResponseBytes,
+		Surface: tools.CLI, Agent: a.agent, Client: agents.Guess(a.getenv), MaxResponseBytes: a.maxResponseBytes, Progress: bar.update,
 	})
+	bar.clear()
 	if answer.Refusal == nil {
 		if err := json.Unmarshal(answer.JSON, &result); err != nil {
 			return result, err
 		}
 	}
-	if err := a.present(answer, func() { show(result, root) }); err != nil {
+	if err := a.present(answer, func() error { return show(result, root) }); err != nil {
 		return result, err
 	}
 	switch {
@@ -64,7 +82,7 @@ func call[T any](ctx context.Context, a *app, tool string, args arguments, show 
 	return result, nil
 }
 
-func (a *app) present(answer tools.Result, show func()) error {
+func (a *app) present(answer tools.Result, show func() error) error {
 	if answer.Refusal != nil {
 		terminal.Say(a.errOut, "%s: %s\n%s", answer.Refusal.Code, answer.Refusal.Message, answer.Refusal.Remedy)
 	}
@@ -72,7 +90,9 @@ func (a *app) present(answer tools.Result, show func()) error {
 		return terminal.PrintJSON(a.out, answer.JSON)
 	}
 	if answer.Refusal == nil {
-		show()
+		if err := show(); err != nil {
+			return err
+		}
 	}
 	var envelope struct{ Notices []string }
 	err := json.Unmarshal(answer.JSON, &envelope)

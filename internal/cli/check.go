@@ -3,9 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,67 +10,61 @@ import (
 	"github.com/iris/iris/analysis/report"
 	"github.com/iris/iris/internal/terminal"
 	"github.com/iris/iris/internal/text"
-	"github.com/iris/iris/internal/workspace"
+)
+
+const (
+	formatSARIF  terminal.Format = "sarif"
+	formatGitHub terminal.Format = "github"
 )
 
 func (a *app) checkCommand() *cobra.Command {
 	var args arguments
-	var maxSeconds float64
 	command := &cobra.Command{
 		Use:     "check [PATH]",
 		Short:   "Check a file (Free), or a folder (Pro)",
-		Example: "  iris check src/pay.ts\n  iris check --min-severity medium --format json",
+		Example: "  iris check src/pay.ts\n  iris check --changed --min-severity medium\n  iris check --format sarif > iris.sarif",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) error {
-			if args.Path = pathIn(paths); command.Flags().Changed("max-seconds") {
-				args.MaxSeconds = &maxSeconds
+			if args.Path = pathIn(paths); !command.Flags().Changed("excerpts") {
+				args.Excerpts = a.format == terminal.Text && isTerminal(a.out)
 			}
-			check, err := call(command.Context(), a, "iris_check", args, func(check report.Check, root string) { showCheck(a.out, check, root) })
+			check, err := call(command.Context(), a, "iris_check", args, a.showCheck)
 			if err == nil && !check.Passed {
 				return exitFailed
 			}
 			return err
 		},
 	}
-	command.Flags().StringVar(&args.MinSeverity, "min-severity", "", "list only findings of this `severity` or worse: low, medium, high or critical")
-	command.Flags().Float64Var(&maxSeconds, "max-seconds", 900, "stop after this long; the next run carries on")
-	command.Flags().StringVar(&args.Cursor, "cursor", "", "the nextCursor of a result that was cut to size")
+	flags := command.Flags()
+	flags.BoolVar(&args.Changed, "changed", false, "check only the files that are new or differ from HEAD (Pro)")
+	flags.BoolVar(&args.Excerpts, "excerpts", false, "show each finding's line (default: in a terminal)")
+	flags.StringVar(&args.MinSeverity, "min-severity", "", "list only findings of this `severity` or worse: low, medium, high or critical")
+	a.addScanFlags(command, &args)
+	a.addReportFormats(command)
 	return command
 }
 
-func showCheck(w io.Writer, check report.Check, root string) {
-	fromHere := pathsFromHere(root)
-	slices.SortStableFunc(check.Findings, func(a, b report.Finding) int {
-		if a.Path != b.Path {
-			return strings.Compare(a.Path, b.Path)
-		}
-		return a.Line - b.Line
-	})
-	terminal.Table(w, func(w io.Writer) {
-		for i, finding := range check.Findings {
-			terminal.Say(w, "%s:%d\t%s\t%s\t%s", fromHere(finding.Path), finding.Line, finding.Severity, finding.Rule, finding.Message)
-			if i+1 == len(check.Findings) || check.Findings[i+1].Path != finding.Path {
-				terminal.Say(w, "")
-			}
-		}
-	})
-	for _, skipped := range check.Skipped {
-		terminal.Say(w, "Skipped %s: %s.", fromHere(skipped.Path), skipped.Reason)
-	}
-	showLeftOut(w, check)
-	showVerdict(w, check)
+func (a *app) addReportFormats(command *cobra.Command) {
+	command.Flags().Func("format", "the output's `format`: text, json, sarif or github", a.format.Flag(formatSARIF, formatGitHub))
 }
 
-// pathsFromHere spells paths from the working directory, so that a terminal can open them.
-func pathsFromHere(root string) func(string) string {
-	here, _ := os.Getwd()
-	return func(path string) string {
-		absolute := filepath.Join(root, path)
-		if relative, below := workspace.Within(here, absolute); below || strings.HasPrefix(here, root) {
-			return relative
-		}
-		return absolute
+// showForPeople lists findings in a terminal, or as annotations on a pull request.
+func (a *app) showForPeople(findings []report.Finding, skipped []report.Skipped, root string) {
+	if a.format == formatGitHub {
+		writeAnnotations(a.out, findings)
+		findings = nil
 	}
+	a.showFindings(findings, skipped, root)
+}
+
+func (a *app) showCheck(check report.Check, root string) error {
+	if a.format == formatSARIF {
+		return writeSARIF(a.out, check.Findings, check.Skipped, check.Partial)
+	}
+	a.showForPeople(check.Findings, check.Skipped, root)
+	showLeftOut(a.out, check)
+	showScore(a.out, a.verdict(check.Passed, check.FailedBecause), check)
+	return nil
 }
 
 type labelledCount struct {
@@ -96,7 +87,8 @@ func showLeftOut(w io.Writer, check report.Check) {
 	if list := listCounts(
 		labelledCount{check.WithheldByPolicy, "withheld by policy"}, labelledCount{e.GitIgnored, "git-ignored"},
 		labelledCount{e.Vendored, "vendored"}, labelledCount{e.Generated, "generated"}, labelledCount{e.Minified, "minified"},
-		labelledCount{e.IgnoredByConfig, "in ignoreFiles"}, labelledCount{e.Links, "linked"}, labelledCount{e.Unsupported, "of other types"},
+		labelledCount{e.IgnoredByConfig, "in ignoreFiles"}, labelledCount{e.Links, "linked"}, labelledCount{e.Unchanged, "unchanged"},
+		labelledCount{e.Unsupported, "of other types"},
 	); list != "" {
 		terminal.Say(w, "Files left out: %s.", list)
 	}
@@ -105,11 +97,7 @@ func showLeftOut(w io.Writer, check report.Check) {
 	}
 }
 
-func showVerdict(w io.Writer, check report.Check) {
-	verdict := "Passed"
-	if !check.Passed {
-		verdict = "Failed (" + strings.Join(check.FailedBecause, ", ") + ")"
-	}
+func showScore(w io.Writer, verdict painted, check report.Check) {
 	if check.Score == nil {
 		terminal.Say(w, "%s: no file was analysed.", verdict)
 		return
@@ -117,6 +105,9 @@ func showVerdict(w io.Writer, check report.Check) {
 	findings, c := text.Count(check.TotalFindingCount, "finding"), check.FindingCountsBySeverity
 	if check.TotalFindingCount > 0 {
 		findings += " (" + listCounts(labelledCount{c.Critical, "critical"}, labelledCount{c.High, "high"}, labelledCount{c.Medium, "medium"}, labelledCount{c.Low, "low"}) + ")"
+	}
+	if check.SuppressedCount > 0 {
+		findings += fmt.Sprintf(" and %d suppressed", check.SuppressedCount)
 	}
 	terminal.Say(w, "%s: score %g of 100, %s in %s.", verdict, *check.Score, findings, text.Count(check.FileCount, "file"))
 }

@@ -78,11 +78,11 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetErr(a.errOut)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.options.Home, "home", "", "the state `folder` (default $IRIS_HOME, or ~/.iris)")
-	flags.Var(&a.format, "format", "text or json")
+	flags.Func("format", "the output's `format`: text or json", a.format.Flag())
 	flags.BoolVar(&a.agent, "agent", false, "the call is an agent's, so handoff restrictions apply")
 	flags.StringVar(&a.sessionKey, "session-key", "", "group calls under this `key` in the audit log")
 	flags.IntVar(&a.maxResponseBytes, "max-response-bytes", 0, "cut results to this size (default 32000 or less over MCP, else no limit)")
-	root.AddCommand(a.checkCommand(), a.configCommand(), a.statusCommand(), a.mcpCommand(), a.authCommand(), a.auditCommand())
+	root.AddCommand(a.checkCommand(), a.explainCommand(), a.gateCommand(), a.configCommand(), a.statusCommand(), a.mcpCommand(), a.authCommand(), a.auditCommand())
 	return root
 }
 
@@ -97,7 +97,7 @@ func (a *app) prepare() error {
 	return err
 }
 
-func isTerminal(stream io.Reader) bool {
-	file, ok := stream.(*os.File)
+func isTerminal[S any](stream S) bool {
+	file, ok := any(stream).(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -33,8 +33,9 @@ func (a *app) statusCommand() *cobra.Command {
 }
 
 func (a *app) showStatus(command *cobra.Command, rows func(io.Writer, status.Report)) error {
-	_, err := call(command.Context(), a, "iris_status", arguments{}, func(report status.Report, _ string) {
+	_, err := call(command.Context(), a, "iris_status", arguments{}, func(report status.Report, _ string) error {
 		terminal.Table(a.out, func(w io.Writer) { rows(w, report) })
+		return nil
 	})
 	return err
 }

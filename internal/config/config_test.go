@@ -6,8 +6,10 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/iris/iris/analysis/report"
+	"github.com/iris/iris/internal/testkit"
 )
 
 func source(t *testing.T, dir, content string) Source {
@@ -99,6 +101,25 @@ func TestIgnoreFilesStartsFromItsOwnFolder(t *testing.T) {
 	} {
 		if got := m.Ignores("/r/a/" + file); got != want {
 			t.Errorf("%s: got %v", file, got)
+		}
+	}
+}
+
+func TestTheSchemaAgreesWithTheParser(t *testing.T) {
+	var schema jsonschema.Schema
+	testkit.Must(t, json.Unmarshal(testkit.Got(json.Marshal(FileSchema()))(t), &schema))
+	resolved := testkit.Got(schema.Resolve(nil))(t)
+	for _, content := range []string{
+		string(testkit.Got(json.Marshal(report.DefaultSettings()))(t)), `{"$schema": "x", "agentHandoff": false, "languages": {"go": {"gateMaxSecrets": null}}}`,
+		`{"minHealthScore": 101}`, `{"fileLengthThreshold": 0}`, `{"maxParameterCount": 1.5}`, `{"presetId": "lax"}`, `{"nonsense": 1}`,
+		`{"languages": {"go": {"agentHandoff": false}}}`, `{"severityOverrides": {"todo": "info"}}`, `{"severityOverrides": {"to-do": "info"}}`,
+		`{"refactor": {"verify": {"a": 1}}}`, `{"ignoreFiles": [1]}`,
+	} {
+		var document map[string]any
+		testkit.Must(t, json.Unmarshal([]byte(content), &document))
+		file := Parse([]byte(content))
+		if err := resolved.Validate(document); (err == nil) != (file.Fault == nil && len(file.Warnings) == 0) {
+			t.Errorf("%s: the schema says %v, and the parser %v %v", content, err, file.Fault, file.Warnings)
 		}
 	}
 }

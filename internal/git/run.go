@@ -34,13 +34,18 @@ func saidNo(err error) bool {
 	return ok && f.exitCode == 1 && f.reason == ""
 }
 
+func commandIn(ctx context.Context, top string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, "git", append([]string{"-C", top, "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"}, args...)...)
+	command.Env, command.WaitDelay = environment(top), time.Second
+	return command
+}
+
 func run(ctx context.Context, top, stdin string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	command := exec.CommandContext(ctx, "git", append([]string{"-C", top, "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"}, args...)...)
+	command := commandIn(ctx, top, args...)
 	var stdout, stderr bytes.Buffer
-	command.Env, command.Stdin, command.Stdout, command.Stderr = environment(top), strings.NewReader(stdin), &stdout, &stderr
-	command.WaitDelay = time.Second
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), &stdout, &stderr
 	err := command.Run()
 	if ctx.Err() != nil {
 		return "", fmt.Errorf("git did not finish: %w", ctx.Err())

@@ -3,9 +3,9 @@ package terminal
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"text/tabwriter"
 	"time"
 
@@ -21,17 +21,15 @@ const (
 	JSON Format = "json"
 )
 
-func (f *Format) String() string { return string(*f) }
-
-// Type implements pflag.Value.
-func (f *Format) Type() string { return "format" }
-
-// Set implements pflag.Value.
-func (f *Format) Set(value string) error {
-	if *f = Format(value); *f != Text && *f != JSON {
-		return errors.New("it must be text or json")
+// Flag returns the function that sets a Format from a flag, to text, JSON or one of the others.
+func (f *Format) Flag(others ...Format) func(string) error {
+	allowed := append([]Format{Text, JSON}, others...)
+	return func(value string) error {
+		if *f = Format(value); !slices.Contains(allowed, *f) {
+			return fmt.Errorf("it must be one of %s", allowed)
+		}
+		return nil
 	}
-	return nil
 }
 
 // Say prints one line. Its arguments stay text: a file's name cannot move the cursor or forge a line.

@@ -19,7 +19,8 @@ func Printable(s string) string {
 			out.WriteRune(r)
 		}
 	}
-	return out.String()
+	// A CI runner obeys ##[ wherever it stands in a line.
+	return strings.ReplaceAll(out.String(), "##[", `##\[`)
 }
 
 // Shorten cuts s to at most limit bytes, on a character boundary, and marks the cut.

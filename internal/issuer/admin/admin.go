@@ -31,7 +31,7 @@ func Main() int {
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.where.DataDir, "data", "", "the `folder` of the SQLite database (default $IRIS_SERVER_DATA)")
 	flags.StringVar(&a.where.PostgresURL, "database", "", "a PostgreSQL `URL` to use in its place (default $IRIS_SERVER_DATABASE)")
-	flags.Var(&a.format, "format", "text or json")
+	flags.Func("format", "the output's `format`: text or json", a.format.Flag())
 	flags.StringVar(&a.actorNote, "actor", "", "the `name` of whoever asked for a change, recorded beside your account's")
 	root.AddCommand(a.serveCommand(), a.organisationCommands(), a.memberCommands(), a.seatCommands(), a.projectCommands(),
 		a.deviceCommands(), a.tokenCommands(), a.licenceCommands(), a.keyCommands(), a.historyCommand(), a.backupCommand())

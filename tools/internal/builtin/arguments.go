@@ -52,6 +52,9 @@ func (a Arguments) Text(name string) string {
 	return value
 }
 
+// Flag returns a boolean argument, or false.
+func (a Arguments) Flag(name string) bool { return string(a[name]) == "true" }
+
 // Seconds returns a number of seconds, or zero.
 func (a Arguments) Seconds(name string) time.Duration {
 	var value float64

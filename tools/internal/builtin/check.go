@@ -3,22 +3,25 @@ package builtin
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/iris/iris/analysis/report"
+	"github.com/iris/iris/internal/text"
 	"github.com/iris/iris/tools/internal/grant"
 )
 
 var checkTool = Tool{
 	Name:  "iris_check",
 	Title: "Check code",
-	Description: "Finds hard-coded secrets, oversized or complex code, debug prints and TODOs in JavaScript, TypeScript, Go " +
-		"and Python, and gives a 0-100 score and a verdict. Call it on each file that you edit. One file is Free; " +
-		"a folder or the whole workspace is Pro. The worst findings come first, and nextCursor reaches the rest.",
+	Description: "Finds hard-coded secrets, security smells, oversized, complex, repeated or unused code and debug prints, and gives " +
+		"a 0-100 score and a verdict. Call it on each file that you edit. One file is Free; a folder, the whole workspace " +
+		"and changed are Pro. The worst findings come first, and nextCursor reaches the rest.",
 	Parameters: []Parameter{
 		pathParameter,
+		{Name: "changed", Type: "boolean", Description: "Check only the files that are new or differ from git's HEAD."},
+		{Name: "excerpts", Type: "boolean", Description: "Add each finding's line of source, with secrets masked."},
 		{
 			Name: "min_severity", Type: "string", Enum: []string{"low", "medium", "high", "critical"},
 			Description: "Leave milder findings out of the list. They still count towards the score.",
@@ -30,56 +33,63 @@ var checkTool = Tool{
 }
 
 func runCheck(ctx context.Context, g *grant.Grant, arguments Arguments) (Result, error) {
-	from, err := parseCursor(arguments.Text("cursor"))
+	ctx, cancel := g.Within(ctx, arguments.Seconds("max_seconds"))
+	defer cancel()
+	s, err := scanTarget(ctx, g, arguments, grant.ScanOptions{Changed: arguments.Flag("changed")})
 	if err != nil {
 		return nil, err
 	}
-	scan, err := g.Scan(ctx, arguments.Seconds("max_seconds"))
-	if err != nil {
-		return nil, err
+	if arguments.Flag("excerpts") {
+		addExcerpts(g, s.Files)
 	}
-	target, err := g.Target()
-	if err == nil && !target.IsFolder() {
-		err = explainNamedFile(g, target.Path, scan)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if scan.Partial {
-		g.Notify("The scan ran out of time. Call again to carry on: the files done so far are not parsed twice.")
-	}
-	check := summarise(scan, report.Severity(cmp.Or(arguments.Text("min_severity"), "low")))
-	check.Scope, check.Path, check.WithheldByPolicy = target.Scope, target.Path, g.WithheldCount()
-	pages := newCheckPages(check, scan.Cached)
-	if !pages.resume(from) {
-		g.Notify("The findings have changed since that cursor was given, so this is the first page again.")
-	}
-	return pages, nil
+	check := summarise(s.Scan, report.Severity(cmp.Or(arguments.Text("min_severity"), "low")))
+	check.Scope, check.Path, check.WithheldByPolicy = s.target.Scope, s.target.Path, g.WithheldCount()
+	return checkPages{check, newPager(g, worstFirst(check.Findings), s.Skipped, s.from), s.Cached}, nil
 }
 
-// explainNamedFile turns the reason why the one file asked for was not analysed into an error,
-// where another call could do no better.
-func explainNamedFile(g *grant.Grant, path string, scan report.Scan) error {
-	if scan.Excluded.Unsupported > 0 {
-		return &grant.Refusal{
-			Code: "UNSUPPORTED_FILE", Message: path + " is in no language that Iris reads.",
-			Remedy: "Name a JavaScript, TypeScript, Go or Python file.",
+// addExcerpts leaves out any line with a secret, lest it hold one in a form that masking misses.
+func addExcerpts(g *grant.Grant, files []report.File) {
+	const longest = 160
+	for _, file := range files {
+		if len(file.Findings) == 0 {
+			continue
+		}
+		lines := strings.Split(g.MaskedText(file.Path), "\n")
+		for _, finding := range file.Findings {
+			if finding.Rule == "hardcoded-secret" && finding.Line <= len(lines) {
+				lines[finding.Line-1] = ""
+			}
+		}
+		for i, finding := range file.Findings {
+			if finding.Line <= len(lines) && !slices.Contains(wholeFileRules, finding.Rule) {
+				file.Findings[i].Excerpt = text.Shorten(strings.TrimSpace(lines[finding.Line-1]), longest)
+			}
 		}
 	}
-	if scan.Excluded.IgnoredByConfig > 0 {
-		g.Notify(path + " was not analysed, because ignoreFiles lists it.")
+}
+
+var wholeFileRules = []string{"file-too-long", "too-many-functions", "too-many-imports"}
+
+type checkPages struct {
+	report.Check
+	pager
+	cached int
+}
+
+func (p checkPages) First(units int) Result {
+	p.Findings, p.Skipped, p.NextCursor = p.page(units)
+	p.ReturnedFindingCount, p.DroppedFindingCountsBySeverity = len(p.Findings), p.FindingCountsBySeverity
+	for _, finding := range p.Findings {
+		p.DroppedFindingCountsBySeverity.Add(finding.Severity, -1)
 	}
-	for _, skipped := range scan.Skipped {
-		message := fmt.Sprintf("%s was not analysed: %s.", path, skipped.Reason)
-		switch skipped.Code {
-		case report.SkipTooLarge:
-			return &grant.Refusal{Code: "TOO_LARGE", Message: message, Remedy: "Split it, or list it under ignoreFiles."}
-		case report.SkipBinary:
-			return &grant.Refusal{Code: "UNSUPPORTED_FILE", Message: message, Remedy: "Name a text file."}
-		default:
-		}
+	return p
+}
+
+func (p checkPages) Counts() map[string]int {
+	return map[string]int{
+		"files": p.FileCount, "cached": p.cached, "skipped": p.SkippedCount, "withheld": p.WithheldByPolicy,
+		"findings": p.TotalFindingCount, "returnedFindings": p.ReturnedFindingCount,
 	}
-	return nil
 }
 
 func summarise(scan report.Scan, mildest report.Severity) report.Check {
@@ -90,6 +100,7 @@ func summarise(scan report.Scan, mildest report.Severity) report.Check {
 	total := 0.0
 	for _, file := range scan.Files {
 		total += file.Score
+		check.SuppressedCount += file.Suppressed
 		if len(file.FailedBecause) > 0 {
 			check.FailedFileCount++
 			check.FailedBecause = append(check.FailedBecause, file.FailedBecause...)
@@ -102,8 +113,6 @@ func summarise(scan report.Scan, mildest report.Severity) report.Check {
 			}
 		}
 	}
-	// Files come in path order, and their findings in line order.
-	slices.SortStableFunc(check.Findings, func(a, b report.Finding) int { return cmp.Compare(a.Severity.Rank(), b.Severity.Rank()) })
 	if len(scan.Files) > 0 {
 		check.Score = new(math.Round(total/float64(len(scan.Files))*10) / 10)
 	}
@@ -121,20 +130,5 @@ func inRuleOrder(reasons []string) []string {
 		return uint(slices.IndexFunc(rules, func(rule report.Rule) bool { return rule.ID == reason }))
 	}
 	slices.SortStableFunc(reasons, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
-	return reasons
-}
-
-// incompleteness lists why a scan cannot pass, whatever it found: what was not read is not clean.
-func incompleteness(scan report.Scan) []string {
-	var reasons []string
-	if len(scan.Skipped) > 0 {
-		reasons = append(reasons, "files-skipped")
-	}
-	if scan.Partial {
-		reasons = append(reasons, "partial-scan")
-	}
-	if len(scan.Files) == 0 {
-		reasons = append(reasons, "nothing-analysed")
-	}
 	return reasons
 }

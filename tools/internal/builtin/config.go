@@ -41,10 +41,7 @@ func runConfig(_ context.Context, g *grant.Grant, _ Arguments) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := configResult{Path: target.Path, Scope: target.Scope, Languages: map[string]settingsByKey{}}
-	if !target.IsFolder() {
-		result.Language = analysis.LanguageOf(target.Path)
-	}
+	result := configResult{Path: target.Path, Scope: target.Scope, Language: languageOf(target), Languages: map[string]settingsByKey{}}
 	c, err := g.Configuration(result.Language)
 	if err != nil {
 		return nil, err
@@ -60,6 +57,13 @@ func runConfig(_ context.Context, g *grant.Grant, _ Arguments) (Result, error) {
 		}
 	}
 	return result, nil
+}
+
+func languageOf(target grant.Target) string {
+	if target.IsFolder() {
+		return ""
+	}
+	return analysis.LanguageOf(target.Path)
 }
 
 type settingsByKey map[string]json.RawMessage

@@ -9,7 +9,7 @@ import (
 )
 
 // All returns every tool, in the order in which they are listed.
-func All() []Tool { return []Tool{checkTool, configTool, statusTool} }
+func All() []Tool { return []Tool{checkTool, configTool, explainTool, gateTool, statusTool} }
 
 // A Tool is a declaration and a function to run.
 type Tool struct {

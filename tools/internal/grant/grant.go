@@ -38,8 +38,9 @@ type Terms struct {
 	Analyser *analysis.Analyser
 	CacheDir string
 	// MaxScan is how long a scan may take when the call does not say.
-	MaxScan time.Duration
-	Status  func() status.Report
+	MaxScan  time.Duration
+	Progress func(done, total int)
+	Status   func() status.Report
 }
 
 // A Grant is a file system confined to the root, in which withheld files do not exist.

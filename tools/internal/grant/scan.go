@@ -1,45 +1,114 @@
 package grant
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/iris/iris/analysis"
 	"github.com/iris/iris/analysis/report"
 	"github.com/iris/iris/internal/git"
+	"github.com/iris/iris/internal/secret"
+	"github.com/iris/iris/internal/text"
 	"github.com/iris/iris/internal/workspace"
 )
 
-const mostForIgnoreRules = 10 * time.Second
+const (
+	mostForIgnoreRules = 10 * time.Second
+	// mostRead is more than any file that is analysed.
+	mostRead = 4 << 20
+)
 
-// Scan analyses the target, for the given time or, if that is zero, for the caller's default.
-func (g *Grant) Scan(ctx context.Context, limit time.Duration) (report.Scan, error) {
+// Within bounds the scans made under a context, by the given time or, if that is zero, the caller's default.
+func (g *Grant) Within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, cmp.Or(limit, g.terms.MaxScan))
+}
+
+// ScanOptions adjust a scan of the target.
+type ScanOptions struct {
+	// Changed leaves out the files that are as they are at HEAD.
+	Changed  bool
+	Outlines bool
+	// Base, if set, gives the settings in place of those on disk.
+	Base *Base
+}
+
+// Scan analyses the target as it is on disk.
+func (g *Grant) Scan(ctx context.Context, options ScanOptions) (report.Scan, error) {
 	target, err := g.Target()
 	if err != nil {
 		return report.Scan{}, err
 	}
-	if limit == 0 {
-		limit = g.terms.MaxScan
+	request := g.request(&source{Grant: g, ctx: ctx, base: options.Base, ignored: map[string]map[string]bool{}})
+	request.Outlines, request.Progress = options.Outlines, g.terms.Progress
+	if options.Changed {
+		repository, err := g.repositoryOf(target, "changed")
+		if err != nil {
+			return report.Scan{}, err
+		}
+		head, err := git.OpenTree(context.WithoutCancel(ctx), repository.Top, repository.Head.Commit)
+		if err != nil {
+			return report.Scan{}, gitUnavailable(err)
+		}
+		request.Unchanged = func(name string) bool {
+			content, err := g.readStart(name)
+			return err == nil && head.Holds(g.fromTop(repository.Top, name), content)
+		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	files := &source{Grant: g, ctx: ctx, gitPatience: min(limit/2, mostForIgnoreRules), ignored: map[string]map[string]bool{}}
-	request := analysis.Request{Source: files, Path: target.Path, IsFolder: target.IsFolder()}
+	return g.terms.Analyser.Scan(ctx, request)
+}
+
+func (g *Grant) request(files analysis.Source) analysis.Request {
+	target := g.terms.Target
+	request := analysis.Request{Source: files, Path: target.Path, IsFolder: target.IsFolder(), Name: g.absolute(target.Path)}
 	if g.terms.Decided.Cache {
 		request.CacheDir = g.terms.CacheDir
 	}
-	return g.terms.Analyser.Scan(ctx, request)
+	return request
+}
+
+func (g *Grant) fromTop(top, name string) string {
+	fromTop, _ := workspace.Within(top, g.absolute(name))
+	return fromTop
+}
+
+func (g *Grant) readStart(name string) ([]byte, error) {
+	file, err := g.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, mostRead))
+}
+
+// MaskedText returns a file's text with its secrets masked, or "" if it can no longer be read.
+func (g *Grant) MaskedText(name string) string {
+	raw, _ := g.readStart(name)
+	decoded, _ := text.Decode(raw)
+	return secret.MaskSource(string(decoded))
 }
 
 // A source is the Grant as one scan sees it.
 type source struct {
 	*Grant
-	ctx context.Context
-	// gitPatience leaves the scan time to work when git hangs, as it does on a FIFO called .gitignore.
-	gitPatience time.Duration
+	ctx  context.Context
+	base *Base
 	// ignored holds each repository's ignored paths, by its top.
 	ignored map[string]map[string]bool
+}
+
+// Settings implements analysis.Source.
+func (s *source) Settings(file, language string) (*report.Settings, bool, error) {
+	if err := s.bars(file, false); err != nil {
+		return nil, false, err
+	}
+	if s.base != nil {
+		return s.base.Settings(file, language)
+	}
+	merged := s.merge(s.folderOf(file, false), language)
+	return &merged.Settings, merged.Ignores(s.absolute(file)), nil
 }
 
 // GitIgnores implements analysis.Source. Git lists a wholly ignored folder and not what is in it,
@@ -50,13 +119,17 @@ func (s *source) GitIgnores(name string) bool {
 		return false
 	}
 	if s.ignored[repository.Top] == nil {
-		ctx, cancel := context.WithTimeout(s.ctx, s.gitPatience)
+		// The scan must have time left when git hangs, as it does on a FIFO called .gitignore.
+		patience := mostForIgnoreRules
+		if deadline, ok := s.ctx.Deadline(); ok {
+			patience = min(patience, time.Until(deadline)/2)
+		}
+		ctx, cancel := context.WithTimeout(s.ctx, patience)
 		defer cancel()
 		var err error
 		if s.ignored[repository.Top], err = git.Ignored(ctx, repository.Top); err != nil {
 			s.Notify(fmt.Sprintf("Git could not list the ignored files of %s, so they were not left out: %v.", repository.Top, err))
 		}
 	}
-	fromTop, _ := workspace.Within(repository.Top, s.absolute(name))
-	return s.ignored[repository.Top][fromTop]
+	return s.ignored[repository.Top][s.fromTop(repository.Top, name)]
 }

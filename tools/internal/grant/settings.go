@@ -1,8 +1,6 @@
 package grant
 
 import (
-	"io/fs"
-
 	"github.com/iris/iris/analysis/report"
 	"github.com/iris/iris/internal/config"
 	"github.com/iris/iris/internal/workspace"
@@ -14,16 +12,20 @@ type settingsKey struct {
 	language string
 }
 
-// Settings implements analysis.Source.
-func (g *Grant) Settings(file, language string) (*report.Settings, bool, error) {
-	if g.root == nil {
-		return nil, false, fs.ErrPermission
+// Origins gives the settings file, from the root, that set each of a file's keys.
+func (g *Grant) Origins(file, language string) map[string]string {
+	if g.root == nil || g.bars(file, false) != nil {
+		return nil
 	}
-	if err := g.bars(file, false); err != nil {
-		return nil, false, err
+	return g.originsOf(g.merge(g.folderOf(file, false), language))
+}
+
+func (g *Grant) originsOf(merged *config.Merged) map[string]string {
+	origins := map[string]string{}
+	for key, file := range merged.Origins {
+		origins[key] = g.terms.View.Name(file)
 	}
-	merged := g.merge(g.folderOf(file, false), language)
-	return &merged.Settings, merged.Ignores(g.absolute(file)), nil
+	return origins
 }
 
 func (g *Grant) merge(folder *workspace.Folder, language string) *config.Merged {
@@ -62,14 +64,11 @@ func (g *Grant) Configuration(language string) (Configuration, error) {
 	view, folder := g.terms.View, g.folderOf(target.Path, target.IsFolder())
 	merged, sources := g.merge(folder, language), folder.Sources()
 	c := Configuration{
-		Settings: merged.Settings, Files: []string{}, Origins: map[string]string{}, ByLanguage: map[string]report.Settings{},
+		Settings: merged.Settings, Files: []string{}, Origins: g.originsOf(merged), ByLanguage: map[string]report.Settings{},
 		Ignored: merged.Ignores(g.absolute(target.Path)), ProjectIDs: []string{},
 	}
 	for _, source := range sources {
 		c.Files = append(c.Files, view.Name(source.Path))
-	}
-	for key, file := range merged.Origins {
-		c.Origins[key] = view.Name(file)
 	}
 	for _, name := range config.Languages(sources) {
 		c.ByLanguage[name] = g.merge(folder, name).Settings

@@ -1,0 +1,73 @@
+package builtin
+
+import (
+	"fmt"
+	"hash/fnv"
+	"io"
+
+	"github.com/iris/iris/analysis/report"
+	"github.com/iris/iris/tools/internal/grant"
+)
+
+// unitsPerSkipped lets a page carry one skipped file for every few findings, so neither list can
+// crowd out the other.
+const unitsPerSkipped = 4
+
+// A cursor is a place in both lists, and a digest of the lists that it is a place in.
+type cursor struct {
+	findings, skipped uint
+	digest            uint64
+}
+
+const cursorFormat = "%d.%d.%x"
+
+func (c cursor) String() string { return fmt.Sprintf(cursorFormat, c.findings, c.skipped, c.digest) }
+
+func parseCursor(text string) (cursor, error) {
+	var c cursor
+	if text == "" {
+		return c, nil
+	}
+	if _, err := fmt.Sscanf(text, cursorFormat, &c.findings, &c.skipped, &c.digest); err != nil || c.String() != text {
+		return c, &grant.Refusal{Code: "INVALID_ARGUMENT", Message: "That cursor is not one that Iris gave.", Remedy: "Pass nextCursor as it came, or leave cursor out."}
+	}
+	return c, nil
+}
+
+// A pager holds what is left of a result's two long lists, from a cursor on.
+type pager struct {
+	findings []report.Finding
+	skipped  []report.Skipped
+	at       cursor
+}
+
+// newPager starts again, with a notice, if the cursor belongs to other lists.
+func newPager(g *grant.Grant, findings []report.Finding, skipped []report.Skipped, from cursor) pager {
+	digest := fnv.New64a()
+	for _, finding := range findings {
+		_, _ = io.WriteString(digest, finding.ID)
+	}
+	for _, file := range skipped {
+		_, _ = io.WriteString(digest, file.Path)
+	}
+	if from.digest == digest.Sum64() && from.findings <= uint(len(findings)) && from.skipped <= uint(len(skipped)) {
+		return pager{findings[from.findings:], skipped[from.skipped:], from}
+	}
+	if from != (cursor{}) {
+		g.Notify("The findings have changed since that cursor was given, so this is the first page again.")
+	}
+	return pager{findings, skipped, cursor{digest: digest.Sum64()}}
+}
+
+func (p pager) Units() int { return max(len(p.findings), unitsPerSkipped*len(p.skipped)) }
+
+func (p pager) page(units int) (findings []report.Finding, skipped []report.Skipped, next string) {
+	findings, skipped = first(p.findings, units), first(p.skipped, (units+unitsPerSkipped-1)/unitsPerSkipped)
+	if len(findings) < len(p.findings) || len(skipped) < len(p.skipped) {
+		next = cursor{p.at.findings + uint(len(findings)), p.at.skipped + uint(len(skipped)), p.at.digest}.String()
+	}
+	return findings, skipped, next
+}
+
+// first is never nil, so that JSON has a list.
+func first[T any](list []T, n int) []T { return append([]T{}, list[:min(n, len(list))]...) }
