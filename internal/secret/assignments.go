@@ -19,7 +19,7 @@ func Assignments(text string) []Assignment {
 	var found []Assignment
 	offset := 0
 	for line := range strings.Lines(text) {
-		if containsAny(strings.ToLower(line), nameEndings) {
+		if IsSecretName(line) {
 			found = appendAssignments(found, line, offset)
 		}
 		offset += len(line)

@@ -19,6 +19,9 @@ type Match struct {
 	Origin int
 }
 
+// IsGeneric reports whether the format belongs to no provider, so that anyone can make one up.
+func (m Match) IsGeneric() bool { return m.Kind == urlPassword || m.Kind == webToken }
+
 // Find returns the credentials of known formats in text, in order, leaving out placeholders.
 func Find(text string) []Match {
 	return slices.DeleteFunc(findShapes(text), func(m Match) bool {

@@ -29,6 +29,7 @@ func (f format) anywhere() format {
 
 const (
 	privateKey  = "private key"
+	webToken    = "JSON Web Token"
 	urlPassword = "password in a URL"
 )
 
@@ -82,7 +83,7 @@ var formats = []format{
 	newFormat("Twilio key", `SK[a-f0-9]{32}\b`, "SK"),
 	newFormat("Vault token", `hv[sb]\.[\w-]{90,300}`, "hvs.", "hvb."),
 	newFormat("Iris credential", `iris_(?:device|token)_[A-Z2-7]{52}`, "iris_device_", "iris_token_"),
-	newFormat("JSON Web Token", `eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`, "eyJ"),
+	newFormat(webToken, `eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`, "eyJ"),
 	// Between the header and the key may stand line breaks, their escapes, the quotes and plus
 	// signs of a concatenation, and an encrypted key's own headers.
 	newFormat(privateKey, `-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\s"'+,]|\\[rn]|[A-Z][\w-]+: [^\n\\"']*)*`+

@@ -37,6 +37,9 @@ var placeholderWords = []string{
 	"your_", "your-", "xxxxxx", "******", "000000", "...",
 }
 
+// IsSecretName is a quick first test of a name, which every name that Named accepts passes.
+func IsSecretName(name string) bool { return containsAny(strings.ToLower(name), nameEndings) }
+
 // Named reports whether value is a credential, given the name that it is assigned to.
 func Named(name, value string) bool {
 	if len(value) < shortestPassword || len(value) > longestNamed || !looksChosen(value) {

@@ -3,30 +3,54 @@
 package facts
 
 import (
+	"slices"
 	"sort"
 	"strings"
 )
 
 // A File is all that is known of one source file. Positions are byte offsets into Source.
 type File struct {
-	Source string
-	// IsScript says that the file is run as a program, so what it prints is its output.
-	IsScript bool
+	Source     string
+	Vocabulary *Vocabulary
+	// IsProgram says that the file is run as a program or a command, so what it prints is its output.
+	IsProgram bool
 	// IsTest is known from the file's path. IsText says that it is in no language, so only its
-	// Literals and Comments are known.
+	// Assignments and Comments are known.
 	IsTest, IsText bool
+	// IsProse says that it is documentation.
+	IsProse bool
+	// Tests are the parts that are tests, in a language that keeps them beside the code.
+	Tests []Span
 	// Top stands for the code outside every function.
 	Top       *Function
 	Functions []*Function
 	Imports   []Import
 	// Exports are the names that other files can import.
-	Exports      []string
-	Calls        []Call
-	Literals     []Literal
+	Exports     []string
+	Calls       []Call
+	Assignments []Assignment
+	// Strings cover the text of each string, between its quotes and around its holes. Joins are the
+	// strings that are built from parts.
+	Strings []Span
+	Joins   []Join
+	// Numbers are those that a function computes with or passes on.
+	Numbers []Span
+	// Patterns cover the text of regular expression literals.
+	Patterns []Span
+	// AnyTypes and Breakpoints are where type checking is waived, and where a debugger is asked to stop.
+	AnyTypes, Breakpoints []int
+	// Markup is the part of a component that is not script.
+	Markup []Span
+	// Dynamic says that names can be read at run time, so none is known to be unused.
+	Dynamic      bool
 	Comments     []Span
+	Bindings     []*Binding
 	SyntaxErrors []int
 
 	lineStarts []int
+	scopes     []*scope
+	// reassigned holds the names that are set again after their declaration.
+	reassigned map[string]bool
 }
 
 // A Span is a range of the source.
@@ -81,25 +105,59 @@ type Import struct {
 	Package string
 }
 
-// A Call is a call of something that has a name.
+// A Call is a call, or the making of an object.
 type Call struct {
 	Span
 	// Callee is the dotted name with its first part resolved: an import is replaced by what it
-	// imports, and a global stands as written. It is "" when the first part is the file's own.
+	// imports, and a global stands as written. It is "" when the first part is the file's own, or no name.
 	Callee string
-	// Prints says that the call writes to the program's standard output or a debugging console.
-	Prints bool
+	// Method is the last part of the name, whatever it is called on.
+	Method string
 	// InProgram says that the call stands in a program's entry point.
 	InProgram bool
 	Function  *Function
+	// Arguments is a function because few calls are worth the look.
+	Arguments func() []Value
 }
 
-// A Literal is a string with no holes in it.
-type Literal struct {
-	// Span covers the text between the quotes.
-	Span
-	// Name is the variable, key or parameter that it is given to, or "".
+// An Assignment gives a value to a variable, a field, a key or a named argument.
+type Assignment struct {
 	Name string
+	// At covers the value.
+	At    Span
+	Value func() Value
+	// Guarded says that it stands in a branch.
+	Guarded bool
+}
+
+// A Join is a concatenation, or a string with holes.
+type Join struct {
+	Span
+	Value func() Value
+}
+
+// A Value is an expression: a String, a list of Parts that are joined, or else just its source.
+type Value struct {
+	// Span covers a String's text without its quotes.
+	Span
+	IsString bool
+	Parts    []Value
+}
+
+// Contains reports whether an offset is in the span.
+func (s Span) Contains(offset int) bool { return s.Start <= offset && offset < s.End }
+
+// InTest reports whether an offset is in test code.
+func (f *File) InTest(offset int) bool {
+	return f.IsTest || slices.ContainsFunc(f.Tests, func(test Span) bool { return test.Contains(offset) })
+}
+
+// LineText returns the line that holds an offset, or of a very long one the part around it.
+func (f *File) LineText(offset int) string {
+	const reach = 300
+	start := max(f.lineStarts[f.Line(offset)-1], offset-reach)
+	line, _, _ := strings.Cut(f.Source[start:min(len(f.Source), offset+reach)], "\n")
+	return line
 }
 
 // Text returns a span's source.

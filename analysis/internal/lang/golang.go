@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"slices"
 	"strings"
 
 	"github.com/iris/iris/analysis/internal/facts"
@@ -13,13 +14,21 @@ import (
 
 var golang = Language{"go", parseGo}
 
-var goPrints = wordSet("print println fmt.Print fmt.Printf fmt.Println github.com/davecgh/go-spew/spew.Dump")
+var goVocabulary = &facts.Vocabulary{
+	Prints:     facts.NamesOf("print println fmt.Print fmt.Printf fmt.Println github.com/davecgh/go-spew/spew.Dump"),
+	WeakHashes: facts.NamesOf("crypto/md5. crypto/sha1."),
+	Random:     facts.NamesOf("math/rand. math/rand/v2."),
+	Formats:    facts.NamesOf("fmt.Sprintf"),
+	Redirects:  facts.NamesOf(".Redirect"),
+	TrustsAll:  facts.NamesOf("InsecureSkipVerify=true"),
+	Commands:   facts.NamesOf("github.com/spf13/cobra github.com/urfave/cli/v2 github.com/urfave/cli/v3"),
+}
 
 func parseGo(source string) (*facts.File, error) {
 	positions := token.NewFileSet()
 	base := positions.Base()
 	file, err := parser.ParseFile(positions, "", source, parser.ParseComments|parser.SkipObjectResolution|parser.AllErrors)
-	w := &goWalker{Builder: facts.NewBuilder(source), base: base, isMain: file.Name.Name == "main", names: map[ast.Expr]string{}}
+	w := &goWalker{Builder: facts.NewBuilder(source, goVocabulary), base: base, names: map[ast.Expr]string{}}
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		for _, syntaxError := range list {
 			if strings.Contains(syntaxError.Msg, "exceeded max nesting depth") {
@@ -35,15 +44,16 @@ func parseGo(source string) (*facts.File, error) {
 	}
 	w.children(file)
 	w.Exports = goExports(file)
-	return w.Finish(func(call facts.Call) bool { return goPrints[call.Callee] }), nil
+	return w.Finish(), nil
 }
 
 type goWalker struct {
 	*facts.Builder
-	base   int
-	isMain bool
-	// names holds the variable or key that each value is given to.
+	base int
+	// names holds the variable or key that each function literal is given to.
 	names map[ast.Expr]string
+	// joinedTo is where the last sum ends, so that its parts are not taken for sums of their own.
+	joinedTo int
 }
 
 // span stays inside the source, which the nodes of a broken file do not always.
@@ -64,7 +74,7 @@ func (w *goWalker) node(n ast.Node) bool {
 	case *ast.FuncLit:
 		w.function(n, w.names[n], n.Type)
 	case *ast.BlockStmt:
-		w.InScope(facts.BlockScope, func() { w.children(n) })
+		w.InScope(facts.BlockScope, w.span(n), func() { w.children(n) })
 	case *ast.IfStmt:
 		w.conditional(facts.If, n)
 	default:
@@ -73,7 +83,7 @@ func (w *goWalker) node(n ast.Node) bool {
 			w.note(n)
 			return true
 		}
-		w.InScope(facts.BlockScope, func() {
+		w.InScope(facts.BlockScope, w.span(n), func() {
 			w.note(n)
 			w.InStatement(kind, w.span(n).Start, func() { w.children(n) })
 		})
@@ -108,7 +118,7 @@ func goStatementKind(n ast.Node) facts.StatementKind {
 }
 
 func (w *goWalker) conditional(kind facts.StatementKind, n *ast.IfStmt) {
-	w.InScope(facts.BlockScope, func() {
+	w.InScope(facts.BlockScope, w.span(n), func() {
 		w.InStatement(kind, w.span(n).Start, func() { w.children(&ast.IfStmt{Init: n.Init, Cond: n.Cond, Body: n.Body}) })
 		switch alternative := n.Else.(type) {
 		case *ast.IfStmt:
@@ -120,12 +130,16 @@ func (w *goWalker) conditional(kind facts.StatementKind, n *ast.IfStmt) {
 }
 
 func (w *goWalker) declaredFunction(n *ast.FuncDecl) {
-	if n.Recv == nil {
-		w.Bind(n.Name.Name, "")
+	if name := n.Name.Name; n.Recv == nil {
+		// A directive such as go:linkname or export gives a function users that cannot be seen.
+		hasDirective := n.Doc != nil && slices.ContainsFunc(n.Doc.List, func(c *ast.Comment) bool { return !strings.HasPrefix(c.Text, "// ") && c.Text != "//" })
+		private := !n.Name.IsExported() && name != "main" && name != "init" && n.Body != nil && !hasDirective
+		w.Bind(facts.Binding{Name: name, Kind: privateIf(private, facts.PackageFunc), Sites: []facts.Span{w.span(n)}})
+		w.IsProgram = w.IsProgram || name == "main"
 	}
 	if n.Body != nil {
 		// What an Example prints is what `go test` checks.
-		w.InProgram = n.Recv == nil && (w.isMain && n.Name.Name == "main" || strings.HasPrefix(n.Name.Name, "Example"))
+		w.InProgram = n.Recv == nil && strings.HasPrefix(n.Name.Name, "Example")
 		w.function(n, n.Name.Name, n.Type)
 		w.InProgram = false
 	}
@@ -140,7 +154,7 @@ func (w *goWalker) function(n ast.Node, name string, signature *ast.FuncType) {
 		for _, list := range lists {
 			for i := 0; list != nil && i < len(list.List); i++ {
 				for _, name := range list.List[i].Names {
-					w.Bind(name.Name, "")
+					w.Bind(facts.Binding{Name: name.Name, Sites: []facts.Span{w.span(name)}})
 				}
 			}
 		}

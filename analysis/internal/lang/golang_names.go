@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,54 +29,74 @@ func (w *goWalker) note(n ast.Node) {
 	case *ast.KeyValueExpr:
 		w.assign([]ast.Expr{n.Key}, []ast.Expr{n.Value}, false)
 	case *ast.CallExpr:
-		if callee := goDottedName(n.Fun); callee != "" {
-			w.AddCall(w.span(n), callee)
+		w.addNumbers(n.Args...)
+		w.AddCall(w.span(n), w.Text(w.span(n.Fun)), func() []facts.Value {
+			values := make([]facts.Value, len(n.Args))
+			for i, argument := range n.Args {
+				values[i] = w.valueOf(argument)
+			}
+			return values
+		})
+	case *ast.BinaryExpr:
+		if w.addNumbers(n.X, n.Y); n.Op == token.ADD && w.span(n).Start >= w.joinedTo {
+			w.joinedTo, w.Joins = w.span(n).End, append(w.Joins, facts.Join{Span: w.span(n), Value: w.lazy(n)})
 		}
 	case *ast.BasicLit:
-		if span := w.span(n); n.Kind == token.STRING && span.End-span.Start >= len(`""`) {
-			w.Literals = append(w.Literals, facts.Literal{Span: facts.Span{Start: span.Start + 1, End: span.End - 1}, Name: w.names[n]})
+		if value := w.valueOf(n); value.IsString {
+			w.Strings = append(w.Strings, value.Span)
 		}
 	}
+}
+
+func (w *goWalker) addNumbers(operands ...ast.Expr) {
+	for _, operand := range operands {
+		if literal, ok := operand.(*ast.BasicLit); ok && !w.AtTop() && (literal.Kind == token.INT || literal.Kind == token.FLOAT) {
+			w.Numbers = append(w.Numbers, w.span(literal))
+		}
+	}
+}
+
+func (w *goWalker) lazy(n ast.Expr) func() facts.Value {
+	return func() facts.Value { return w.valueOf(n) }
+}
+
+func (w *goWalker) valueOf(n ast.Expr) facts.Value {
+	n = ast.Unparen(n)
+	value := facts.Value{Span: w.span(n)}
+	if literal, ok := n.(*ast.BasicLit); ok && literal.Kind == token.STRING && value.End-value.Start >= len(`""`) {
+		return facts.Value{Span: facts.Span{Start: value.Start + 1, End: value.End - 1}, IsString: true}
+	}
+	for sum, ok := n.(*ast.BinaryExpr); ok && sum.Op == token.ADD; sum, ok = n.(*ast.BinaryExpr) {
+		value.Parts, n = append(value.Parts, w.valueOf(sum.Y)), sum.X
+	}
+	if value.Parts != nil {
+		value.Parts = append(value.Parts, w.valueOf(n))
+		slices.Reverse(value.Parts)
+	}
+	return value
 }
 
 func (w *goWalker) assign(targets, values []ast.Expr, declares bool) {
 	for i, target := range targets {
-		if name, ok := target.(*ast.Ident); ok && declares {
-			w.Bind(name.Name, "")
+		if target == nil {
+			continue
 		}
+		name := w.Text(w.span(target))
+		var value func() facts.Value
 		if len(values) == len(targets) {
-			switch values[i].(type) {
-			case *ast.BasicLit, *ast.FuncLit:
-				w.names[values[i]] = goTargetName(target)
+			value = w.lazy(values[i])
+			if _, ok := values[i].(*ast.FuncLit); ok {
+				w.names[values[i]] = facts.LastWord(name)
 			}
+			w.Assign(facts.LastWord(name), w.span(values[i]), value)
+		}
+		// With several names, := may be setting one that a wider scope reads.
+		if declares {
+			w.Bind(facts.Binding{Name: name, Kind: privateIf(!w.AtTop() && len(targets) == 1, facts.Variable), Sites: []facts.Span{w.span(target)}, Value: value})
+		} else {
+			w.Reassign(name)
 		}
 	}
-}
-
-func goTargetName(target ast.Expr) string {
-	switch target := target.(type) {
-	case *ast.Ident:
-		return target.Name
-	case *ast.SelectorExpr:
-		return target.Sel.Name
-	case *ast.IndexExpr:
-		return goTargetName(target.Index)
-	case *ast.BasicLit:
-		return strings.Trim(target.Value, "\"`")
-	}
-	return ""
-}
-
-func goDottedName(callee ast.Expr) string {
-	switch callee := callee.(type) {
-	case *ast.Ident:
-		return callee.Name
-	case *ast.SelectorExpr:
-		if first, ok := callee.X.(*ast.Ident); ok {
-			return first.Name + "." + callee.Sel.Name
-		}
-	}
-	return ""
 }
 
 func (w *goWalker) importSpec(n *ast.ImportSpec) {
@@ -83,16 +104,18 @@ func (w *goWalker) importSpec(n *ast.ImportSpec) {
 	if err != nil {
 		return
 	}
-	if n.Name != nil {
-		w.Bind(n.Name.Name, module)
-	} else {
-		w.Bind(path.Base(module), module)
-	}
 	imported := facts.Import{Module: module, At: w.span(n).Start}
 	if host, _, _ := strings.Cut(module, "/"); strings.Contains(strings.Trim(host, "."), ".") {
 		imported.Package = module
 	}
 	w.Imports = append(w.Imports, imported)
+	name := path.Base(strings.TrimSuffix(module, "/v2"))
+	if n.Name != nil {
+		name = n.Name.Name
+	}
+	// Only the standard library's packages are sure to be named like their paths.
+	isKnown := name != "." && name != "C" && (n.Name != nil || imported.Package == "" && facts.IsDottedName(name))
+	w.Bind(facts.Binding{Name: name, Kind: privateIf(isKnown, facts.Imported), Imports: module, Sites: []facts.Span{w.span(n)}})
 }
 
 func goExports(file *ast.File) []string {

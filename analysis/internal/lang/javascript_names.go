@@ -8,48 +8,78 @@ import (
 	"github.com/iris/iris/analysis/internal/syntax"
 )
 
-var nodeBuiltins = wordSet(`assert async_hooks buffer child_process cluster console constants crypto dgram
+var nodeBuiltins = facts.NamesOf(`assert async_hooks buffer child_process cluster console constants crypto dgram
 	diagnostics_channel dns domain events fs http http2 https inspector module net os path perf_hooks process
 	punycode querystring readline repl stream string_decoder timers tls trace_events tty url util v8 vm wasi
 	worker_threads zlib`)
 
-func (w *scriptWalker) declaration(n syntax.Node) {
-	bind := w.Bind
-	if n.Parent().Kind() == "variable_declaration" {
-		bind = w.Hoist
+func (w *walker) binderFor(isVar bool) func(facts.Binding) {
+	if isVar {
+		return w.Hoist
 	}
-	// An ambient declaration describes a global, and makes no new one.
-	if n.Parent().Parent().Kind() != "ambient_declaration" {
-		w.bindPattern(n.Field("name"), strings.TrimPrefix(requiredModule(n.Field("value")), "node:"), bind)
-	}
-	w.children(n)
+	return w.Bind
 }
 
-// bindPattern binds each name in a pattern that takes apart the given import, or a value of the file's own.
-func (w *scriptWalker) bindPattern(n syntax.Node, imports string, bind func(name, imports string)) {
-	member := func(key string) string {
-		if imports == "" {
-			return ""
+// isPrivate reports whether only this file can use what a statement declares.
+func (w *walker) isPrivate(declaration syntax.Node) bool {
+	parent := declaration.Parent()
+	inNamespace := parent.Kind() == "statement_block" && strings.HasSuffix(parent.Parent().Kind(), "module") || parent.Parent().Kind() == "ambient_declaration"
+	return parent.Kind() != "export_statement" && !inNamespace && (!w.AtTop() || !w.shared)
+}
+
+func (w *walker) scriptDeclaration(n syntax.Node) {
+	declaration, name, value := n.Parent(), n.Field("name"), n.Field("value")
+	like := facts.Binding{Imports: strings.TrimPrefix(requiredModule(value), "node:")}
+	// What `using` declares is there to be disposed of.
+	if keyword := declaration.Text(); n.Kind() == "variable_declarator" && w.isPrivate(declaration) && !strings.HasPrefix(keyword, "using") && !strings.HasPrefix(keyword, "await") {
+		like.Kind = facts.Variable
+	}
+	switch isFunction := value.Kind() == "arrow_function" || value.Kind() == "function_expression"; {
+	case like.Kind != 0 && like.Imports != "":
+		like.Kind = facts.Imported
+	case like.Kind != 0 && isFunction:
+		like.Kind, like.Sites = facts.Func, []facts.Span{spanOf(n)}
+	case name.Kind() == "identifier":
+		like.Value = w.lazy(value)
+	case name.Kind() == "object_pattern":
+		// Close enough to tell where a value came from.
+		like.Value = func() facts.Value { return facts.Value{Span: spanOf(n)} }
+	}
+	// An ambient declaration describes a global, and makes no new one.
+	if declaration.Parent().Kind() != "ambient_declaration" {
+		w.bindPattern(name, like, w.binderFor(declaration.Kind() == "variable_declaration"))
+	}
+	w.assignment(n)
+}
+
+// bindPattern binds each name in a pattern, as like describes the whole.
+func (w *walker) bindPattern(n syntax.Node, like facts.Binding, bind func(facts.Binding)) {
+	member := func(key string) facts.Binding {
+		if like.Imports != "" {
+			like.Imports += "." + key
 		}
-		return imports + "." + key
+		return like
 	}
 	switch n.Kind() {
-	case "identifier", "type_identifier":
-		bind(n.Text(), imports)
 	case "shorthand_property_identifier_pattern":
-		bind(n.Text(), member(n.Text()))
+		like = member(n.Text())
+		fallthrough
+	case "identifier", "type_identifier":
+		if like.Name = n.Text(); like.Sites == nil {
+			like.Sites = []facts.Span{spanOf(n)}
+		}
+		bind(like)
 	case "pair_pattern":
 		w.bindPattern(n.Field("value"), member(n.Field("key").Text()), bind)
-	case "assignment_pattern", "object_assignment_pattern":
-		w.bindPattern(n.Field("left"), imports, bind)
-	case "required_parameter", "optional_parameter":
-		w.bindPattern(n.Field("pattern"), "", bind)
-	case "array_pattern", "rest_pattern":
-		imports = ""
-		fallthrough
-	case "object_pattern":
+	case "assignment_pattern", "object_assignment_pattern", "required_parameter", "optional_parameter":
+		w.bindPattern(cmp.Or(n.Field("left"), n.Field("pattern")), like, bind)
+	case "array_pattern", "rest_pattern", "object_pattern":
+		// A name in a list holds a place, and one beside a rest is there to be left out of it.
+		if n.Kind() != "object_pattern" || n.Child("rest_pattern").Exists() {
+			like = facts.Binding{}
+		}
 		for child := range n.Children() {
-			w.bindPattern(child, imports, bind)
+			w.bindPattern(child, like, bind)
 		}
 	}
 }
@@ -63,13 +93,13 @@ func requiredModule(call syntax.Node) string {
 	return strings.Trim(argument.Text(), `"'`)
 }
 
-func (w *scriptWalker) moduleStatement(n syntax.Node) {
+func (w *walker) moduleStatement(n syntax.Node) {
 	source := n.Field("source")
 	if required := n.Child("import_require_clause"); required.Exists() {
 		source = required.Field("source")
 	}
 	if module := strings.Trim(source.Text(), `"'`); module != "" {
-		w.addImport(module, n)
+		w.addImport(n, module, npmPackageOf(module))
 		if n.Kind() == "import_statement" {
 			w.bindImports(n, strings.TrimPrefix(module, "node:"))
 		}
@@ -77,25 +107,25 @@ func (w *scriptWalker) moduleStatement(n syntax.Node) {
 	w.children(n)
 }
 
-func (w *scriptWalker) bindImports(n syntax.Node, module string) {
+// jsxFactories are what markup compiles to, unless a pragma names another.
+var jsxFactories = facts.NamesOf("React h jsx createElement Fragment")
+
+func (w *walker) bindImports(n syntax.Node, module string) {
 	for child := range n.Children() {
+		local, imports := child, module
 		switch child.Kind() {
-		case "identifier":
-			w.Bind(child.Text(), module)
 		case "import_specifier":
-			local := child.Field("alias")
-			if !local.Exists() {
-				local = child.Field("name")
-			}
-			w.Bind(local.Text(), module+"."+child.Field("name").Text())
+			local, imports = cmp.Or(child.Field("alias"), child.Field("name")), module+"."+child.Field("name").Text()
+			fallthrough
+		case "identifier":
+			compiledTo := jsxFactories[local.Text()] && (strings.Contains(w.Source, "</") || strings.Contains(w.Source, "/>"))
+			binding := declared(local, privateIf(!compiledTo, facts.Imported))
+			binding.Imports = imports
+			w.Bind(binding)
 		case "import_clause", "named_imports", "namespace_import", "import_require_clause":
 			w.bindImports(child, module)
 		}
 	}
-}
-
-func (w *scriptWalker) addImport(module string, n syntax.Node) {
-	w.Imports = append(w.Imports, facts.Import{Module: module, At: n.Start(), Package: npmPackageOf(module)})
 }
 
 func npmPackageOf(module string) string {
@@ -109,57 +139,4 @@ func npmPackageOf(module string) string {
 		return first + "/" + name
 	}
 	return first
-}
-
-func (w *scriptWalker) addExports(program syntax.Node) {
-	for statement := range program.Children() {
-		switch assignment := statement.First(); {
-		case statement.Kind() != "export_statement":
-			if assignment.Kind() == "assignment_expression" {
-				w.addCommonJSExport(assignment)
-			}
-		case statement.Child("default").Exists() || statement.Child("=").Exists():
-			w.Exports = append(w.Exports, "default")
-		case statement.Child("*").Exists():
-			w.Exports = append(w.Exports, "*")
-		default:
-			w.addExportedNames(statement)
-		}
-	}
-}
-
-func (w *scriptWalker) addExportedNames(n syntax.Node) {
-	add := func(name, _ string) { w.Exports = append(w.Exports, name) }
-	for child := range n.Children() {
-		switch {
-		case child.Field("alias").Exists():
-			add(child.Field("alias").Text(), "")
-		case child.Field("name").Exists():
-			w.bindPattern(child.Field("name"), "", add)
-		case child.Kind() == "namespace_export":
-			add(child.First().Text(), "")
-		default:
-			w.addExportedNames(child)
-		}
-	}
-}
-
-func (w *scriptWalker) addCommonJSExport(assignment syntax.Node) {
-	target := strings.TrimPrefix(dottedName(assignment.Field("left"), "member_expression", "property"), "module.")
-	value := assignment.Field("right")
-	switch name, isMember := strings.CutPrefix(target, "exports."); {
-	case isMember:
-		w.Exports = append(w.Exports, name)
-	case target != "exports":
-	case value.Kind() != "object":
-		w.Exports = append(w.Exports, "default")
-	default:
-		for member := range value.Children() {
-			if member.Kind() == "shorthand_property_identifier" {
-				w.Exports = append(w.Exports, member.Text())
-			} else if name := cmp.Or(member.Field("key").Text(), member.Field("name").Text()); name != "" {
-				w.Exports = append(w.Exports, strings.Trim(name, `"'`))
-			}
-		}
-	}
 }

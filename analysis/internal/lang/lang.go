@@ -12,13 +12,13 @@ import (
 // A Language is a front end and the name that settings know it by.
 type Language struct {
 	Name  string
-	Parse func(source string) (*facts.File, error)
+	parse func(source string) (*facts.File, error)
 }
 
 var byExtension = map[string]Language{
 	".js": javaScript, ".jsx": javaScript, ".mjs": javaScript, ".cjs": javaScript,
 	".ts": typeScript, ".mts": typeScript, ".cts": typeScript, ".tsx": typeScriptJSX,
-	".go": golang,
+	".go": golang, ".java": java, ".cs": cSharp, ".rb": ruby, ".rake": ruby, ".rs": rust, ".vue": component, ".svelte": component,
 	".py": python, ".pyi": python, ".pyw": python,
 }
 
@@ -28,18 +28,32 @@ func Of(file string) (Language, bool) {
 	if language, ok := byExtension[strings.ToLower(path.Ext(file))]; ok {
 		return language, true
 	}
-	return Language{Parse: parseText}, false
+	return Language{parse: parseText}, false
 }
 
-var testPath = regexp.MustCompile(`(?:^|/)(?:tests?|__tests__|spec|testdata|e2e)/|[._](?:test|spec)\.\w+$|(?:^|/)(?:test_[^/]*|conftest|tests)\.py$`)
+var testPath = regexp.MustCompile(`(?:^|/)(?:tests?|__tests__|spec|testdata|e2e|bench(?:es|marks?)?|[\w-]+-tests)/|[._](?:test|spec)\.\w+$|(?:^|/)(?:test_[^/]*|conftest|tests)\.(?:py|rb|rs)$|` +
+	`Tests?\.(?:java|cs)$|\.Tests?/`)
 
-// IsTest reports whether a path is one that the usual test runners would pick up.
-func IsTest(file string) bool { return testPath.MatchString(file) }
+var programPath = regexp.MustCompile(`(?:^|/)(?:cmd|cli|bin|exe|scripts?|commands|bench(?:es|marks?)?)/|` +
+	`(?:^|/)(?:cli|cmdline|console|shell|__main__|manage|setup|Program|examples?/[\w-]+)\.\w+$|(?:^|/)build\.rs$`)
 
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
+var proseExtensions = facts.NamesOf(".md .mdx .rst .adoc")
+
+// Parse gives a file's facts, with what its path says of it.
+func Parse(file, source string) (*facts.File, error) {
+	language, _ := Of(file)
+	parsed, err := language.parse(source)
+	if err != nil {
+		return nil, err
 	}
-	return set
+	parsed.IsTest = parsed.IsTest || testPath.MatchString(file)
+	parsed.IsProse = proseExtensions[strings.ToLower(path.Ext(file))]
+	parsed.IsProgram = parsed.IsProgram || programPath.MatchString(file)
+	// What these import is there for others to use.
+	if base := path.Base(file); base == "__init__.py" || base == "conftest.py" || path.Ext(base) == ".pyi" || strings.HasSuffix(base, ".d.ts") {
+		for _, binding := range parsed.Bindings {
+			binding.Kind = privateIf(binding.Kind != facts.Imported, binding.Kind)
+		}
+	}
+	return parsed, nil
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // pythonLibrary is the standard library of Python 3.11 to 3.14, less the names that start with an underscore.
-var pythonLibrary = wordSet(`abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb
+var pythonLibrary = facts.NamesOf(`abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb
 	binascii bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop collections colorsys
 	compileall compression concurrent configparser contextlib contextvars copy copyreg crypt csv ctypes curses
 	dataclasses datetime dbm decimal difflib dis distutils doctest email encodings ensurepip enum errno faulthandler
@@ -26,54 +26,41 @@ var pythonLibrary = wordSet(`abc aifc annotationlib antigravity argparse array a
 	unittest urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp
 	zipfile zipimport zlib zoneinfo`)
 
-// bindTarget binds each name that an assignment, a loop or a parameter sets.
-func (w *pythonWalker) bindTarget(n syntax.Node) {
-	switch n.Kind() {
-	case "identifier":
-		w.Bind(n.Text(), "")
-	case "default_parameter", "typed_default_parameter", "typed_parameter":
-		w.bindTarget(n.First())
-	case "pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern", "dictionary_splat_pattern", "as_pattern_target", "tuple":
-		for child := range n.Children() {
-			w.bindTarget(child)
-		}
-	}
-}
-
-func (w *pythonWalker) importStatement(n syntax.Node) {
+func (w *walker) pythonImport(n syntax.Node) {
 	from := n.Field("module_name").Text()
 	if from != "" {
-		w.addImport(from, n)
+		w.addImport(n, from, pythonPackageOf(from))
 	}
+	// An import in a try may be a probe, and noqa is how Python says that one is meant.
+	private := n.Parent().Parent().Kind() != "try_statement" && n.Parent().Parent().Kind() != "except_clause" && !hasNoqa(w.LineText(n.Start()))
 	for child := range n.Children() {
 		if child.Role() != "name" {
 			w.visit(child)
 			continue
 		}
-		name, alias := child.Text(), child.Field("alias").Text()
-		if alias != "" {
-			name = child.Field("name").Text()
-		}
+		name, alias := cmp.Or(child.Field("name"), child).Text(), child.Field("alias").Text()
 		top, _, _ := strings.Cut(name, ".")
-		switch {
-		case from != "":
-			w.Bind(cmp.Or(alias, name), from+"."+name)
-		case alias != "":
-			w.addImport(name, n)
-			w.Bind(alias, name)
-		default:
-			w.addImport(name, n)
-			w.Bind(top, top)
+		binding := facts.Binding{Name: cmp.Or(alias, top), Imports: top, Sites: []facts.Span{spanOf(child)}}
+		if from != "" {
+			binding.Imports = from + "." + name
+		} else if w.addImport(n, name, pythonPackageOf(name)); alias != "" {
+			binding.Imports = name
 		}
+		// "import a as a" re-exports, and "import a.b" may be there for its effect.
+		binding.Kind = privateIf(private && alias != name && (alias != "" || top == name || pythonLibrary[top]) && !hasNoqa(w.LineText(child.Start())), facts.Imported)
+		w.Bind(binding)
 	}
 }
 
-func (w *pythonWalker) addImport(module string, n syntax.Node) {
-	top, _, _ := strings.Cut(module, ".")
-	if pythonLibrary[top] || strings.HasPrefix(top, "_") {
-		top = ""
+func hasNoqa(line string) bool {
+	return strings.Contains(strings.ToLower(line), "# noqa") || strings.Contains(line, "disable=unused-import")
+}
+
+func pythonPackageOf(module string) string {
+	if top, _, _ := strings.Cut(module, "."); !pythonLibrary[top] && !strings.HasPrefix(top, "_") {
+		return top
 	}
-	w.Imports = append(w.Imports, facts.Import{Module: module, At: n.Start(), Package: top})
+	return ""
 }
 
 // pythonExports gives __all__ or, where there is none, the public names that the module itself defines.

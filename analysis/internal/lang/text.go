@@ -9,10 +9,11 @@ import (
 
 // parseText finds what can be told of settings, scripts and keys without knowing their syntax.
 func parseText(source string) (*facts.File, error) {
-	b := facts.NewBuilder(source)
+	b := facts.NewBuilder(source, &facts.Vocabulary{})
 	b.IsText = true
 	for _, a := range secret.Assignments(source) {
-		b.Literals = append(b.Literals, facts.Literal{Span: facts.Span{Start: a.Start, End: a.End}, Name: a.Name})
+		value := facts.Value{Span: facts.Span{Start: a.Start, End: a.End}, IsString: true}
+		b.Assign(a.Name, value.Span, func() facts.Value { return value })
 	}
 	offset := 0
 	for line := range strings.Lines(source) {

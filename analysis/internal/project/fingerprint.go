@@ -36,13 +36,10 @@ type token struct {
 // FingerprintOf hashes the code inside functions, without its comments or layout. Imports, types and
 // tables at the top level repeat for good reasons, and so do tests.
 func FingerprintOf(file *facts.File, size int) Fingerprint {
-	if file.IsTest {
-		return nil
-	}
 	var packed Fingerprint
 	lexer := lexer{file: file, comments: file.Comments, line: 1}
 	for _, function := range file.Functions {
-		if function.Outer == file.Top && function.Start >= lexer.at {
+		if function.Outer == file.Top && function.Start >= lexer.at && !file.InTest(function.Start) {
 			packed = appendWindows(packed, lexer.tokensOf(function.Span), size)
 		}
 	}
@@ -116,12 +113,8 @@ func tokenEnd(source string, start int) int {
 		}
 		return end
 	}
-	for isWordByte(source[start]) && end < len(source) && isWordByte(source[end]) {
+	for facts.IsWordByte(source[start]) && end < len(source) && facts.IsWordByte(source[end]) {
 		end++
 	}
 	return end
-}
-
-func isWordByte(c byte) bool {
-	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }

@@ -43,7 +43,7 @@ func TooManyImports(files fs.FS, file string, packages []string, limit int) []ru
 func standsBeside(files fs.FS, file, name string) bool {
 	for dir := file; dir != "."; {
 		dir = path.Dir(dir)
-		for _, candidate := range []string{name, name + ".py", "src/" + name} {
+		for _, candidate := range []string{name, name + ".py", name + ".rb", name + ".rs", "src/" + name, "lib/" + name} {
 			if _, err := fs.Stat(files, path.Join(dir, candidate)); err == nil {
 				return true
 			}

@@ -1,22 +1,34 @@
 package rules
 
-import "github.com/iris/iris/analysis/internal/facts"
+import (
+	"regexp"
+	"slices"
+
+	"github.com/iris/iris/analysis/internal/facts"
+)
 
 // consoleLog finds debug prints. What a program's entry point or a script prints is its output.
 var consoleLog = rule{"console-log", func(p *pass) {
-	if !p.settings.EnableConsoleLogWarnings || p.IsScript {
+	if !p.settings.EnableConsoleLogWarnings || p.IsProgram {
 		return
 	}
-	for _, call := range p.Calls {
-		if call.Prints && !call.InProgram && !inMain(call.Function) {
-			p.report(call.Start, identity(call.Function)+p.excerpt(call.Span), "Debug print with %s.", call.Callee)
+	for call, arguments := range p.callsTo(p.Vocabulary.Prints) {
+		// Naming the stream is never an oversight.
+		redirected := slices.ContainsFunc(arguments, func(a facts.Value) bool { return !a.IsString && streamArgument.MatchString(p.excerpt(a.Span)) })
+		if !call.InProgram && !isForOutput(call.Function) && !redirected {
+			p.reportCall(call, "Debug print with %s.", call.Callee)
 		}
 	}
 }}
 
-func inMain(f *facts.Function) bool {
+var streamArgument = regexp.MustCompile(`^(?:file|stream) *=[^=>]`)
+
+// A function with such a name exists to print.
+var outputName = regexp.MustCompile(`^_?(?:[Mm]ain|(?i:print|dump|display|usage|help)(?:$|[_A-Z].*)|.*(?:_help|_usage|Help|Usage))$`)
+
+func isForOutput(f *facts.Function) bool {
 	for ; f.Outer != nil; f = f.Outer {
-		if f.Name == "main" && f.Outer.Outer == nil {
+		if outputName.MatchString(f.Name) {
 			return true
 		}
 	}

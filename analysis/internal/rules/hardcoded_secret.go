@@ -13,18 +13,27 @@ var hardcodedSecret = rule{"hardcoded-secret", func(p *pass) {
 		return
 	}
 	known := secret.Find(p.Source)
+	// Tests and documentation are full of made-up passwords. A provider's own format is real anywhere.
+	madeUp := func(at int) bool { return p.IsProse || p.InTest(at) }
 	for _, match := range known {
+		if match.IsGeneric() && madeUp(match.Start) {
+			continue
+		}
 		p.report(match.Origin, match.Kind, "Hard-coded %s (%s). Revoke it, and read the new one from the environment or a secret store.",
 			match.Kind, secret.Mask(p.Source[match.Start:match.End]))
 	}
-	for _, literal := range p.Literals {
-		if literal.Name == "" || !secret.Named(literal.Name, p.Text(literal.Span)) {
+	for _, assignment := range p.Assignments {
+		if !secret.IsSecretName(assignment.Name) || madeUp(assignment.At.Start) {
+			continue
+		}
+		literal := assignment.Value()
+		if !literal.IsString || !secret.Named(assignment.Name, p.Text(literal.Span)) {
 			continue
 		}
 		next := sort.Search(len(known), func(i int) bool { return known[i].End > literal.Start })
 		if next == len(known) || known[next].Start >= literal.End {
-			p.report(literal.Start, literal.Name, "Hard-coded secret in %s (%s). Change it, and read the new one from the environment or a secret store.",
-				shortName(literal.Name), secret.Mask(p.Text(literal.Span)))
+			p.report(literal.Start, assignment.Name, "Hard-coded secret in %s (%s). Change it, and read the new one from the environment or a secret store.",
+				shortName(assignment.Name), secret.Mask(p.Text(literal.Span)))
 		}
 	}
 }}

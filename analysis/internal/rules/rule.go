@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/iris/iris/analysis/internal/facts"
 	"github.com/iris/iris/analysis/report"
@@ -20,8 +21,12 @@ type rule struct {
 }
 
 var all = []rule{
-	bareSuppression, consoleLog, deepNesting, fileTooLong, functionTooLong, hardcodedSecret, highComplexity,
-	longParamList, parseError, todo, tooManyFunctions,
+	hardcodedSecret,
+	disabledTLSVerification, openRedirect, evalUsage, sqlConcatenation,
+	fileTooLong, functionTooLong, tooManyFunctions, highComplexity, weakHashing, unsafeRegex, tsIgnore,
+	insecureRandom, deepNesting, bareSuppression, parseError,
+	anyUsage, unusedFunction, debugFlagsEnabled, consoleLog, unusedVar, unusedImport, longParamList,
+	hardcodedLocalhost, todo, magicNumber,
 }
 
 // A Hit is a finding before it has a path, a severity and a cost. It holds no source text.
@@ -35,11 +40,15 @@ type Hit struct {
 	Multiple int `json:"multiple"`
 	// Measure is set where the rule has a threshold.
 	Measure *report.Measure `json:"measure,omitempty"`
+	// UnlessNamedNearby makes the hit void if another file of the folder has this word.
+	UnlessNamedNearby string `json:"unlessNamedNearby,omitempty"`
+
+	at int
 }
 
 // Run applies every rule to a file.
 func Run(file *facts.File, settings report.Settings) []Hit {
-	p := &pass{File: file, settings: settings}
+	p := &pass{File: file, settings: settings, unused: sync.OnceValue(file.Unused)}
 	applicable := all
 	if file.IsText {
 		applicable = []rule{hardcodedSecret}
@@ -57,6 +66,7 @@ type pass struct {
 	settings report.Settings
 	rule     string
 	hits     []Hit
+	unused   func() []*facts.Binding
 }
 
 // report adds a hit at an offset. About is what it concerns, in words that survive edits elsewhere.
@@ -64,7 +74,7 @@ func (p *pass) report(at int, about, format string, args ...any) *Hit {
 	anchor := sha256.Sum256([]byte(secret.MaskText(strings.Join(strings.Fields(about), " "))))
 	p.hits = append(p.hits, Hit{
 		Rule: p.rule, Line: p.Line(at), Message: secret.MaskText(fmt.Sprintf(format, args...)),
-		Anchor: hex.EncodeToString(anchor[:6]), Multiple: 1,
+		Anchor: hex.EncodeToString(anchor[:6]), Multiple: 1, at: at,
 	})
 	return &p.hits[len(p.hits)-1]
 }
@@ -85,11 +95,13 @@ func (p *pass) functions() []*facts.Function {
 	if len(p.settings.IgnoreFunctions) == 0 {
 		return p.Functions
 	}
-	return slices.DeleteFunc(slices.Clone(p.Functions), func(f *facts.Function) bool {
-		return slices.ContainsFunc(p.settings.IgnoreFunctions, func(pattern string) bool {
-			matched, _ := path.Match(pattern, f.Name)
-			return f.Name != "" && (matched || pattern == f.Name)
-		})
+	return slices.DeleteFunc(slices.Clone(p.Functions), func(f *facts.Function) bool { return p.ignores(f.Name) })
+}
+
+func (p *pass) ignores(function string) bool {
+	return function != "" && slices.ContainsFunc(p.settings.IgnoreFunctions, func(pattern string) bool {
+		matched, _ := path.Match(pattern, function)
+		return matched || pattern == function
 	})
 }
 

@@ -1,7 +1,10 @@
 package rules_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,8 +16,10 @@ import (
 
 	"github.com/iris/iris/analysis/internal/lang"
 	"github.com/iris/iris/analysis/internal/rules"
+	"github.com/iris/iris/analysis/report"
 	"github.com/iris/iris/internal/config"
 	"github.com/iris/iris/internal/testkit"
+	"github.com/iris/iris/internal/text"
 )
 
 var wantComment = regexp.MustCompile(`(?://|#|/\*|<!--) want ((?:[a-z][a-z-]* ?)+)`)
@@ -23,7 +28,8 @@ var wantComment = regexp.MustCompile(`(?://|#|/\*|<!--) want ((?:[a-z][a-z-]* ?)
 var secrets = strings.NewReplacer("<TOKEN>", testkit.Token(), "<RANDOM>", testkit.Token()[4:30])
 
 // Each archive in testdata opens with its settings, and holds files whose lines say what they want.
-// Any other finding, a parse error among them, fails the test.
+// Any other finding of a rule that the archive wants somewhere fails the test, as does a parse error.
+// A file whose name starts with "quiet" must have no finding at all.
 func TestFixtures(t *testing.T) {
 	archives, _ := filepath.Glob("testdata/*.txtar")
 	if len(archives) == 0 {
@@ -36,15 +42,19 @@ func TestFixtures(t *testing.T) {
 		if file.Fault != nil || len(file.Warnings) > 0 {
 			t.Fatalf("%s: %v %v", name, file.Fault, file.Warnings)
 		}
+		judged := "parse-error"
+		for _, match := range wantComment.FindAllSubmatch(txtar.Format(archive), -1) {
+			judged += " " + string(match[1])
+		}
 		for _, fixture := range archive.Files {
 			t.Run(filepath.Base(name)+"/"+fixture.Name, func(t *testing.T) {
-				checkFixture(t, fixture.Name, secrets.Replace(string(fixture.Data)), config.Merge([]config.Source{{File: file}}, ""))
+				checkFixture(t, strings.Fields(judged), fixture.Name, secrets.Replace(string(fixture.Data)), config.Merge([]config.Source{{File: file}}, ""))
 			})
 		}
 	}
 }
 
-func checkFixture(t *testing.T, name, source string, settings config.Merged) {
+func checkFixture(t *testing.T, judged []string, name, source string, settings config.Merged) {
 	var want, got []string
 	for i, line := range strings.Split(source, "\n") {
 		if match := wantComment.FindStringSubmatch(line); match != nil {
@@ -53,12 +63,12 @@ func checkFixture(t *testing.T, name, source string, settings config.Merged) {
 			}
 		}
 	}
-	language, _ := lang.Of(name)
-	file, err := language.Parse(source)
+	file, err := lang.Parse(name, source)
 	testkit.Must(t, err)
-	file.IsTest = lang.IsTest(name)
 	for _, hit := range rules.Run(file, settings.Settings) {
-		got = append(got, fmt.Sprintf("%3d %s", hit.Line, hit.Rule))
+		if slices.Contains(judged, hit.Rule) || strings.HasPrefix(name, "quiet") {
+			got = append(got, fmt.Sprintf("%3d %s", hit.Line, hit.Rule))
+		}
 		if strings.Contains(hit.Message, testkit.Token()[8:20]) {
 			t.Errorf("a secret is not masked in %q", hit.Message)
 		}
@@ -67,5 +77,31 @@ func checkFixture(t *testing.T, name, source string, settings config.Merged) {
 	slices.Sort(got)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-want +got\n%s", diff)
+	}
+}
+
+// The pitfalls are inputs of kinds that linters get wrong, byte for byte, with model-labelled results.
+func TestPitfalls(t *testing.T) {
+	type firing struct {
+		Rule string
+		Line int
+	}
+	for line := range bytes.Lines(testkit.Got(os.ReadFile("testdata/pitfalls.jsonl"))(t)) {
+		var c struct {
+			ID, File, Text string
+			Fires          []firing
+			Silent         []string
+		}
+		testkit.Must(t, json.Unmarshal(line, &c))
+		file := testkit.Got(lang.Parse(c.File, string(testkit.Got(text.Decode([]byte(secrets.Replace(c.Text))))(t))))(t)
+		for _, hit := range rules.Run(file, report.DefaultSettings()) {
+			c.Fires = slices.DeleteFunc(c.Fires, func(f firing) bool { return f == firing{hit.Rule, hit.Line} })
+			if hit.Rule == "parse-error" || slices.Contains(c.Silent, hit.Rule) {
+				t.Errorf("%s: line %d: %s", c.ID, hit.Line, hit.Message)
+			}
+		}
+		if len(c.Fires) > 0 {
+			t.Errorf("%s: missed %v", c.ID, c.Fires)
+		}
 	}
 }

@@ -44,11 +44,13 @@ type fileScan struct {
 	cache   cache
 	// encoded holds the JSON of each distinct Settings, for cache keys.
 	encoded map[*report.Settings][]byte
+	nearby  project.Nearby
 	added   atomic.Int64
 }
 
 func newFileScan(request Request, workers *pool, candidates []candidate) *fileScan {
 	s := &fileScan{request: request, files: request.Source, workers: workers, cache: cache(request.CacheDir), encoded: map[*report.Settings][]byte{}}
+	s.nearby.Files = request.Source
 	for _, each := range candidates {
 		if s.encoded[each.settings] == nil {
 			s.encoded[each.settings], _ = json.Marshal(each.settings) // plain data always encodes
@@ -102,7 +104,7 @@ func (s *fileScan) summarise(ctx context.Context, c candidate, source []byte) ou
 	if !s.request.Outlines {
 		result.Outline.Imports, result.Outline.Exports, result.Outline.Functions = nil, nil, nil
 	}
-	result.Hits = append(result.Hits, project.TooManyImports(s.files, c.path, result.Packages, c.settings.MaxImportsPerFile)...)
+	result.Hits = append(s.nearby.Confirm(c.path, result.Hits), project.TooManyImports(s.files, c.path, result.Packages, c.settings.MaxImportsPerFile)...)
 	return outcome{analysed: &analysed{candidate: c, summary: result, digest: hex.EncodeToString(digest[:]), cached: cached}}
 }
 

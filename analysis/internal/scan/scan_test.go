@@ -92,13 +92,13 @@ func TestEveryFileIsAccountedFor(t *testing.T) {
 func TestScoreAndVerdict(t *testing.T) {
 	files := sourceOf(map[string]string{"a.js": "export const k = '" + testkit.Token() + "';\nconsole.log(k);\n" + strings.Repeat("\n", 598)})
 	file := scanAll(t, newScanner(t), files, "").Files[0]
-	if file.Score != 100-10-1-2*3 || !cmp.Equal(file.FailedBecause, []string{"file-too-long", "hardcoded-secret"}) {
+	if file.Score != 100-10-1-2*3 || !cmp.Equal(file.FailedBecause, []string{"hardcoded-secret", "file-too-long"}) {
 		t.Errorf("got %v, %v", file.Score, file.FailedBecause)
 	}
 	files.settings.SeverityOverrides = map[string]string{"file-too-long": "error", "hardcoded-secret": "info"}
 	files.settings.HealthScoreWeights["consoleLog"] = 20
 	file = scanAll(t, newScanner(t), files, "").Files[0]
-	if file.Score != 100-10-20-2*5 || !cmp.Equal(file.FailedBecause, []string{"file-too-long", "low-score"}) || file.Findings[0].Severity != report.High {
+	if file.Score != 100-10-20-2*5 || !cmp.Equal(file.FailedBecause, []string{"file-too-long", "low-score"}) || file.Findings[1].Severity != report.High {
 		t.Errorf("with overrides: got %+v", file)
 	}
 }
@@ -287,5 +287,15 @@ func TestOutlines(t *testing.T) {
 	}
 	if got, want := result.Files[0].Functions[0], (report.Function{Name: "f", Line: 2, Lines: 1, Cyclomatic: 5, Cognitive: 6}); got != want {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAPackagesPrivateFunctionMayBeUsedFromAnotherFile(t *testing.T) {
+	files := sourceOf(map[string]string{
+		"a.go": "package a\nfunc used() {}\nfunc spare() {}", "b_test.go": "package a\nvar _ = used",
+		"alone.py": "def _spare(): pass", "package/__init__.py": "", "package/a.py": "def _shared(): pass",
+	})
+	if diff := cmp.Diff([]string{"a.go:3 unused-function", "alone.py:1 unused-function"}, findingsOf(scanAll(t, newScanner(t), files, ""))); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -34,11 +34,10 @@ type summary struct {
 
 func summarise(j job) summary {
 	language, _ := lang.Of(j.Path)
-	file, err := language.Parse(string(j.Source))
+	file, err := lang.Parse(j.Path, string(j.Source))
 	if err != nil {
 		return summary{Failure: err.Error()}
 	}
-	file.IsTest = lang.IsTest(j.Path)
 	s := summary{Hits: rules.Run(file, j.Settings)}
 	if !j.Settings.IgnoreSuppressions {
 		s.Suppressions = rules.Suppressions(file)

@@ -14,8 +14,12 @@ import (
 	"unsafe"
 
 	// Each links a grammar, and the parser itself, for the C code here to call.
+	_ "github.com/smacker/go-tree-sitter/csharp"
+	_ "github.com/smacker/go-tree-sitter/java"
 	_ "github.com/smacker/go-tree-sitter/javascript"
 	_ "github.com/smacker/go-tree-sitter/python"
+	_ "github.com/smacker/go-tree-sitter/ruby"
+	_ "github.com/smacker/go-tree-sitter/rust"
 	_ "github.com/smacker/go-tree-sitter/typescript/tsx"
 	_ "github.com/smacker/go-tree-sitter/typescript/typescript"
 )
@@ -38,6 +42,10 @@ var (
 	TypeScript = sync.OnceValue(func() *Grammar { return load(C.tree_sitter_typescript()) })
 	TSX        = sync.OnceValue(func() *Grammar { return load(C.tree_sitter_tsx()) })
 	Python     = sync.OnceValue(func() *Grammar { return load(C.tree_sitter_python()) })
+	Java       = sync.OnceValue(func() *Grammar { return load(C.tree_sitter_java()) })
+	CSharp     = sync.OnceValue(func() *Grammar { return load(C.tree_sitter_c_sharp()) })
+	Ruby       = sync.OnceValue(func() *Grammar { return load(C.tree_sitter_ruby()) })
+	Rust       = sync.OnceValue(func() *Grammar { return load(C.tree_sitter_rust()) })
 )
 
 func load(language unsafe.Pointer) *Grammar {
@@ -53,10 +61,9 @@ func load(language unsafe.Pointer) *Grammar {
 
 type flatNode = C.iris_node
 
-// Parse builds the tree of parsed. Nodes give their text from source, which is as long as parsed:
-// the two differ where a form that the grammar lacks was rewritten.
-func (g *Grammar) Parse(parsed, source string) (*Tree, error) {
-	flat := C.iris_parse(g.language, (*C.char)(unsafe.Pointer(unsafe.StringData(parsed))), C.uint32_t(len(parsed)),
+// Parse builds the tree of a source text.
+func (g *Grammar) Parse(source string) (*Tree, error) {
+	flat := C.iris_parse(g.language, (*C.char)(unsafe.Pointer(unsafe.StringData(source))), C.uint32_t(len(source)),
 		C.uint64_t(parseTimeout.Microseconds()), maxDepth)
 	defer C.free(unsafe.Pointer(flat.nodes))
 	switch flat.status {

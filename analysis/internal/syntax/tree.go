@@ -1,6 +1,9 @@
 package syntax
 
-import "iter"
+import (
+	"iter"
+	"strings"
+)
 
 // A Tree is a parsed file.
 type Tree struct {
@@ -8,6 +11,13 @@ type Tree struct {
 	source   string
 	nodes    []flatNode
 	hasError bool
+}
+
+// WithText has nodes give their text from another source of the same length, such as the one that was
+// rewritten to suit the grammar.
+func (t *Tree) WithText(source string) *Tree {
+	t.source = source
+	return t
 }
 
 // Root is the node for the whole file.
@@ -72,6 +82,26 @@ func (n Node) Parent() Node {
 	return Node{n.tree, int(n.flat().parent)}
 }
 
+// Previous is the sibling before this one.
+func (n Node) Previous() Node {
+	if n.index == 0 || n.index-1 == int(n.flat().parent) {
+		return Node{}
+	}
+	before := Node{n.tree, n.index - 1}
+	for before.flat().parent != n.flat().parent {
+		before = before.Parent()
+	}
+	return before
+}
+
+// Last is the last child that is a construct.
+func (n Node) Last() (last Node) {
+	for child := range n.Children() {
+		last = child
+	}
+	return last
+}
+
 // Role is the name of the field that the node fills in its parent, or "".
 func (n Node) Role() string {
 	if !n.Exists() {
@@ -118,7 +148,7 @@ func (n Node) Children() iter.Seq[Node] {
 // First is the first child that is not a comment.
 func (n Node) First() Node {
 	for child := range n.Children() {
-		if child.Kind() != "comment" {
+		if !strings.HasSuffix(child.Kind(), "comment") {
 			return child
 		}
 	}

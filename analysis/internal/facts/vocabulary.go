@@ -1,0 +1,48 @@
+package facts
+
+import "strings"
+
+// A Vocabulary names the things of one language that rules look for.
+type Vocabulary struct {
+	Prints, Evals Names
+	// WeakHashes are MD5 and SHA-1 themselves. Hashes take the algorithm's name first.
+	WeakHashes, Hashes Names
+	// Random is not fit for secrets.
+	Random Names
+	// Patterns compile their first argument with an engine that backtracks.
+	Patterns Names
+	// Formats fill holes in their first argument with the others.
+	Formats   Names
+	Redirects Names
+	// TrustsAll turns certificate checks off. It has calls, which may be followed by "=" and their
+	// last argument, and assignments as name=value, where a value goes by its last word.
+	TrustsAll Names
+	// Commands are the libraries that a command-line program is written with.
+	Commands Names
+
+	// ExactScopes says that the front end's scopes can be trusted to tell a shadowed name from a use.
+	ExactScopes bool
+	// NamesInStrings says that a string can refer to a function or an import, by reflection or as a type.
+	NamesInStrings bool
+	// FormatsCapture says that {name} in a string reads the variable.
+	FormatsCapture bool
+}
+
+// Names is a set of callees. One that starts with a dot stands for that method of anything, and one
+// that ends with a dot for everything in that module.
+type Names map[string]bool
+
+// NamesOf makes a set from words.
+func NamesOf(words string) Names {
+	set := Names{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// Has reports whether the call is one of them.
+func (n Names) Has(call *Call) bool {
+	module := call.Callee[:strings.LastIndexByte(call.Callee, '.')+1]
+	return len(n) > 0 && (n[call.Callee] || n[module] || n["."+call.Method])
+}

@@ -1,0 +1,62 @@
+package project
+
+import (
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/iris/iris/analysis/internal/facts"
+	"github.com/iris/iris/analysis/internal/rules"
+)
+
+// Nearby knows which words each folder's source files use, since a package's private function
+// may be called from any of them. It is safe for concurrent use.
+type Nearby struct {
+	Files    fs.FS
+	byFolder sync.Map
+}
+
+// Confirm drops the hits that another file of the folder disproves.
+func (n *Nearby) Confirm(file string, hits []rules.Hit) []rules.Hit {
+	return slices.DeleteFunc(hits, func(hit rules.Hit) bool {
+		if hit.UnlessNamedNearby == "" {
+			return false
+		}
+		dir := path.Dir(file)
+		counts, _ := n.byFolder.LoadOrStore(dir, sync.OnceValue(func() map[string]int { return n.filesByWord(dir) }))
+		return counts.(func() map[string]int)()[hit.UnlessNamedNearby] != 1
+	})
+}
+
+// filesByWord counts the files that have each word. It is empty if one cannot be read, and for a
+// Python package, whose underscored names are commonly imported from other folders.
+func (n *Nearby) filesByWord(dir string) map[string]int {
+	const mostRead = 16 << 20
+	counts := map[string]int{}
+	entries, _ := fs.ReadDir(n.Files, dir)
+	for _, entry := range entries {
+		if entry.Name() == "__init__.py" {
+			return nil
+		}
+		if ext := path.Ext(entry.Name()); entry.IsDir() || ext != ".go" && ext != ".s" && ext != ".py" {
+			continue
+		}
+		file, err := n.Files.Open(path.Join(dir, entry.Name()))
+		if err != nil {
+			return nil
+		}
+		content, _ := io.ReadAll(io.LimitReader(file, mostRead))
+		_ = file.Close()
+		seen := map[string]bool{}
+		for word := range strings.FieldsFuncSeq(string(content), func(r rune) bool { return r == '·' || r < 0x80 && !facts.IsWordByte(byte(r)) }) {
+			if !seen[word] {
+				seen[word] = true
+				counts[strings.Clone(word)]++
+			}
+		}
+	}
+	return counts
+}

@@ -1,0 +1,19 @@
+package rules
+
+import "strings"
+
+var evalUsage = smell("eval-usage", func(p *pass) {
+	for call, arguments := range p.callsTo(p.Vocabulary.Evals) {
+		if len(arguments) == 0 {
+			continue
+		}
+		code := arguments[0]
+		if call.Method == "Function" {
+			code = arguments[len(arguments)-1] // after its parameters' names
+		}
+		// Ruby passes a block, which is no string, with an ampersand.
+		if !p.isFixed(code) && !strings.HasPrefix(p.Text(code.Span), "&") {
+			p.reportCall(call, "%s runs a string that is not fixed as code.", call.Method)
+		}
+	}
+})
