@@ -15,7 +15,7 @@ type clockMark struct {
 	Guarded time.Time `json:"guarded"`
 }
 
-var clockFile = state.File[clockMark]{Name: "clock.json", Version: 1}
+var clockFile = state.File[clockMark]{Name: "clock.json", Version: 1, Hasty: true}
 
 // advance returns the mark for a new reading. Guarded time never goes back, and it keeps running
 // while the clock is behind: a high-water mark alone would let a clock set back a year freeze a licence.

@@ -91,6 +91,8 @@ func (d Dir) LockContext(ctx context.Context, name string) (unlock func(), err e
 type File[T any] struct {
 	Name    string
 	Version int
+	// Hasty spares a write the wait for the disk, for a file whose loss in a power cut does no harm.
+	Hasty bool
 }
 
 // Read returns the file's content, or the zero T if there is no such file.
@@ -128,7 +130,10 @@ func (f File[T]) Write(d Dir, content T) error {
 	if len(fields) > len("{}") {
 		raw = append(raw, ',')
 	}
-	return d.replace(f.Name, append(append(raw, fields[1:]...), '\n'), (*os.File).Sync)
+	if raw = append(append(raw, fields[1:]...), '\n'); f.Hasty {
+		return d.WriteDisposable(f.Name, raw)
+	}
+	return d.replace(f.Name, raw, (*os.File).Sync)
 }
 
 // Remove deletes the file, if it is there.

@@ -16,13 +16,13 @@ import (
 
 // TooManyImports counts a file's third-party packages. Only the files around it can tell a package
 // from one of the project's own modules, so this rule runs outside the workers.
-func TooManyImports(files fs.FS, file string, packages []string, limit int) []rules.Hit {
+func (n *Nearby) TooManyImports(file string, packages []string, limit int) []rules.Hit {
 	if len(packages) <= limit {
 		return nil
 	}
-	isOwn := func(name string) bool { return standsBeside(files, file, name) }
+	isOwn := func(name string) bool { return n.standsBeside(file, name) }
 	if path.Ext(file) == ".go" {
-		module := goModuleOf(files, file)
+		module := goModuleOf(n.Files, file)
 		isOwn = func(name string) bool { return strings.HasPrefix(name+"/", module+"/") }
 	}
 	count := 0
@@ -40,16 +40,31 @@ func TooManyImports(files fs.FS, file string, packages []string, limit int) []ru
 }
 
 // standsBeside reports whether a folder or module of that name is in one of the folders above the file.
-func standsBeside(files fs.FS, file, name string) bool {
+func (n *Nearby) standsBeside(file, name string) bool {
 	for dir := file; dir != "."; {
 		dir = path.Dir(dir)
-		for _, candidate := range []string{name, name + ".py", name + ".rb", name + ".rs", "src/" + name, "lib/" + name} {
-			if _, err := fs.Stat(files, path.Join(dir, candidate)); err == nil {
-				return true
-			}
+		here := n.modulesIn(dir)
+		if here[name] || here["src"] && n.modulesIn(path.Join(dir, "src"))[name] || here["lib"] && n.modulesIn(path.Join(dir, "lib"))[name] {
+			return true
 		}
 	}
 	return false
+}
+
+// modulesIn returns the names that an import could find in a folder without a relative path.
+func (n *Nearby) modulesIn(dir string) map[string]bool {
+	if known, ok := n.modules.Load(dir); ok {
+		return known.(map[string]bool)
+	}
+	names := map[string]bool{}
+	entries, _ := fs.ReadDir(n.Files, dir)
+	for _, entry := range entries {
+		if ext := path.Ext(entry.Name()); entry.IsDir() || ext == ".py" || ext == ".rb" || ext == ".rs" {
+			names[strings.TrimSuffix(entry.Name(), ext)] = true
+		}
+	}
+	n.modules.Store(dir, names)
+	return names
 }
 
 func goModuleOf(files fs.FS, file string) string {

@@ -12,14 +12,15 @@ import (
 	"github.com/iris/iris/analysis/internal/rules"
 )
 
-// Nearby knows which words each folder's source files use, since a package's private function
-// may be called from any of them. It is safe for concurrent use.
+// Nearby answers what one file cannot say of itself, from the folders around it. It reads each once,
+// and is safe for concurrent use.
 type Nearby struct {
-	Files    fs.FS
-	byFolder sync.Map
+	Files             fs.FS
+	byFolder, modules sync.Map
 }
 
-// Confirm drops the hits that another file of the folder disproves.
+// Confirm drops the hits that another file of the folder disproves: a package's private function may
+// be called from any of them.
 func (n *Nearby) Confirm(file string, hits []rules.Hit) []rules.Hit {
 	return slices.DeleteFunc(hits, func(hit rules.Hit) bool {
 		if hit.UnlessNamedNearby == "" {

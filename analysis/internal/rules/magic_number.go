@@ -12,7 +12,7 @@ var (
 	// Everyone knows these as bases, widths and units.
 	plainNumbers = facts.NamesOf("0.5 12 16 24 32 36 60 64 100 127 128 180 255 256 360 512 1000 1024")
 	// Such a line names or explains its number.
-	explained = regexp.MustCompile(`\b[A-Z][A-Z\d_]{2,}\b[^=(]*=[^=]|\b(?:const|final|readonly) [\w :<>]+= *[\d(][\d\s*+/()._<-]*;?$|(?i:status|code)|\s(?://|#) `)
+	explained = regexp.MustCompile(`\b[A-Z][A-Z\d_]{2,}\b[^=(]*=[^=]|\b(?:const|final|readonly) [\w :<>]+= *[\d(][\d\s*+/()._<-]*;?$|(?i:status|code|error\(|fail\()|\s(?://|#) `)
 )
 
 // magicNumber finds a decimal that a function computes with or passes on, with nothing to say what it is.

@@ -27,7 +27,7 @@ func (c cache) shard(key string) state.Dir { return state.Dir(state.Dir(c).Path(
 
 func checksum(content []byte) []byte { return fmt.Appendf(nil, "%08x", crc32.ChecksumIEEE(content)) }
 
-// An entry is a checksum, a space, the summary's JSON, a newline and its fingerprint.
+// An entry is a checksum, a space, the summary's JSON and its details on a line each, and its fingerprint.
 func (c cache) get(key string) (s summary, found bool) {
 	if c == "" {
 		return s, false
@@ -35,20 +35,21 @@ func (c cache) get(key string) (s summary, found bool) {
 	path := c.shard(key).Path(key)
 	raw, _ := os.ReadFile(path)
 	sum, content, _ := bytes.Cut(raw, []byte(" "))
-	document, fingerprint, _ := bytes.Cut(content, []byte("\n"))
+	document, rest, _ := bytes.Cut(content, []byte("\n"))
+	details, fingerprint, _ := bytes.Cut(rest, []byte("\n"))
 	if !bytes.Equal(sum, checksum(content)) || json.Unmarshal(document, &s) != nil {
 		return summary{}, false
 	}
 	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > touchLag {
 		_ = os.Chtimes(path, time.Time{}, time.Now())
 	}
-	s.Fingerprint = bytes.Clone(fingerprint)
+	s.Details, s.Fingerprint = details, bytes.Clone(fingerprint)
 	return s, true
 }
 
 func (c cache) put(key string, s summary) {
 	if document, err := json.Marshal(s); err == nil && c != "" && s.Failure == "" {
-		content := append(append(document, '\n'), s.Fingerprint...)
+		content := bytes.Join([][]byte{document, s.Details, s.Fingerprint}, []byte("\n"))
 		_ = c.shard(key).WriteDisposable(key, slices.Concat(checksum(content), []byte(" "), content))
 	}
 }

@@ -101,10 +101,11 @@ func (s *fileScan) summarise(ctx context.Context, c candidate, source []byte) ou
 	case c.isText && !c.named && len(result.Hits) == 0:
 		return outcome{unsupported: true} // or prose would pad the mean score
 	}
-	if !s.request.Outlines {
-		result.Outline.Imports, result.Outline.Exports, result.Outline.Functions = nil, nil, nil
+	if s.request.Outlines {
+		_ = json.Unmarshal(result.Details, &result.Outline) // a worker encoded it, and the checksum held
 	}
-	result.Hits = append(s.nearby.Confirm(c.path, result.Hits), project.TooManyImports(s.files, c.path, result.Packages, c.settings.MaxImportsPerFile)...)
+	result.Details = nil
+	result.Hits = append(s.nearby.Confirm(c.path, result.Hits), s.nearby.TooManyImports(c.path, result.Packages, c.settings.MaxImportsPerFile)...)
 	return outcome{analysed: &analysed{candidate: c, summary: result, digest: hex.EncodeToString(digest[:]), cached: cached}}
 }
 

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/iris/iris/analysis/internal/facts"
@@ -25,6 +26,8 @@ type summary struct {
 	Hits         []rules.Hit         `json:"hits,omitempty"`
 	Suppressions []rules.Suppression `json:"suppressions,omitempty"`
 	Outline      report.Outline      `json:"outline"`
+	// Details is the JSON of the whole Outline, whose lists are left out above because few scans need them.
+	Details []byte `json:"-"`
 	// Packages are those imported that may be third-party.
 	Packages    []string            `json:"packages,omitempty"`
 	Fingerprint project.Fingerprint `json:"-"`
@@ -50,6 +53,8 @@ func summarise(j job) summary {
 	}
 	s.Outline = outlineOf(file, j.Settings)
 	s.Outline.Language = language.Name
+	s.Details, _ = json.Marshal(s.Outline) // plain data always encodes
+	s.Outline.Imports, s.Outline.Exports, s.Outline.Functions = nil, nil, nil
 	for _, imported := range file.Imports {
 		s.Packages = append(s.Packages, imported.Package)
 	}

@@ -8,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"unicode/utf8"
 
@@ -56,12 +55,12 @@ func (g *Grant) open(name string) (*os.File, string, error) {
 	case !fs.ValidPath(name):
 		return nil, "", fs.ErrInvalid
 	}
-	file, isFolder, err := openWithoutLinks(g.root, name)
+	file, isFolder, err := g.openWithoutLinks(name)
 	if errors.Is(err, errIsLink) {
 		if name, err = g.follow(name); err != nil {
 			return nil, "", err
 		}
-		file, isFolder, err = openWithoutLinks(g.root, name)
+		file, isFolder, err = g.openWithoutLinks(name)
 	}
 	if barred := g.bars(name, isFolder); barred != nil {
 		_ = file.Close() // safe on nil
@@ -90,22 +89,17 @@ func (g *Grant) absolute(name string) string { return filepath.Join(g.terms.View
 
 // openWithoutLinks goes down one folder at a time, and checks that what it opened is what it had
 // just seen not to be a link. os.Root alone would follow a link that stays inside the root.
-func openWithoutLinks(dir *os.Root, name string) (file *os.File, isFolder bool, err error) {
-	first, rest, deeper := strings.Cut(name, "/")
-	seen, err := dir.Lstat(first)
-	switch {
-	case err != nil:
+func (g *Grant) openWithoutLinks(name string) (file *os.File, isFolder bool, err error) {
+	dir, release, err := g.enter(path.Dir(name))
+	if err != nil {
 		return nil, false, err
-	case seen.Mode()&fs.ModeSymlink != 0:
-		return nil, false, errIsLink
-	case deeper && !seen.IsDir():
-		return nil, false, syscall.ENOTDIR
-	case !seen.IsDir() && !seen.Mode().IsRegular():
-		return nil, false, workspace.ErrNotRegular
-	case deeper:
-		return openBelow(dir, first, seen, rest)
 	}
-	if file, err = dir.OpenFile(first, workspace.ReadFlags, 0); err != nil {
+	defer release()
+	seen, err := lookAt(dir, path.Base(name))
+	if err != nil {
+		return nil, false, err
+	}
+	if file, err = dir.OpenFile(path.Base(name), workspace.ReadFlags, 0); err != nil {
 		return nil, seen.IsDir(), err
 	}
 	if opened, err := file.Stat(); err != nil || !os.SameFile(seen, opened) {
@@ -115,14 +109,64 @@ func openWithoutLinks(dir *os.Root, name string) (file *os.File, isFolder bool, 
 	return file, seen.IsDir(), nil
 }
 
-func openBelow(dir *os.Root, folder string, seen fs.FileInfo, rest string) (*os.File, bool, error) {
-	inner, err := dir.OpenRoot(folder)
+func lookAt(dir *os.Root, name string) (fs.FileInfo, error) {
+	seen, err := dir.Lstat(name)
+	switch {
+	case err != nil:
+	case seen.Mode()&fs.ModeSymlink != 0:
+		err = errIsLink
+	case !seen.IsDir() && !seen.Mode().IsRegular():
+		err = workspace.ErrNotRegular
+	}
+	return seen, err
+}
+
+// mostFoldersHeld bounds the descriptors that one call keeps open.
+const mostFoldersHeld = 512
+
+// enter returns a handle on a folder. It holds on to it, so that the next file there costs one step.
+func (g *Grant) enter(name string) (dir *os.Root, release func(), err error) {
+	g.mu.Lock()
+	dir = g.entered[name]
+	g.mu.Unlock()
+	if dir != nil {
+		return dir, func() {}, nil
+	}
+	if name == "." {
+		return nil, nil, fs.ErrClosed
+	}
+	parent, releaseParent, err := g.enter(path.Dir(name))
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
-	defer inner.Close()
-	if opened, err := inner.Stat("."); err != nil || !os.SameFile(seen, opened) {
-		return nil, false, errIsLink
+	defer releaseParent()
+	if dir, err = stepInto(parent, path.Base(name)); err != nil {
+		return nil, nil, err
 	}
-	return openWithoutLinks(inner, rest)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.entered == nil || g.entered[name] != nil || len(g.entered) >= mostFoldersHeld {
+		return dir, func() { _ = dir.Close() }, nil
+	}
+	g.entered[name] = dir
+	return dir, func() {}, nil
+}
+
+func stepInto(parent *os.Root, name string) (*os.Root, error) {
+	seen, err := lookAt(parent, name)
+	if err == nil && !seen.IsDir() {
+		err = syscall.ENOTDIR
+	}
+	if err != nil {
+		return nil, err
+	}
+	dir, err := parent.OpenRoot(name)
+	if err != nil {
+		return nil, err
+	}
+	if opened, err := dir.Stat("."); err != nil || !os.SameFile(seen, opened) {
+		_ = dir.Close()
+		return nil, errIsLink
+	}
+	return dir, nil
 }

@@ -49,7 +49,9 @@ type Grant struct {
 	// root is nil when the decision allows no reading.
 	root *os.Root
 
-	mu       sync.Mutex
+	mu sync.Mutex
+	// entered holds open folders by their path, until the Grant is closed.
+	entered  map[string]*os.Root
 	standing map[*workspace.Folder]standing
 	merged   map[settingsKey]*config.Merged
 	// hidden holds the entries left out of listings, and whether each is a folder.
@@ -67,14 +69,18 @@ func New(terms Terms) (*Grant, error) {
 	if g.root, err = os.OpenRoot(terms.View.Root); err != nil {
 		return nil, Explain(terms.View.Root, err)
 	}
+	g.entered = map[string]*os.Root{".": g.root}
 	return g, nil
 }
 
 // Close ends the Grant: nothing can be read through it afterwards.
 func (g *Grant) Close() {
-	if g.root != nil {
-		_ = g.root.Close()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, dir := range g.entered {
+		_ = dir.Close()
 	}
+	g.entered = nil
 }
 
 // Target returns what the call is about, or why it cannot be read.

@@ -50,7 +50,7 @@ func TestWithheldFilesDoNotExistByAnyName(t *testing.T) {
 
 func TestALinkThatKeepsChangingNeverYieldsAWithheldFile(t *testing.T) {
 	root := testkit.Dir(t, map[string]string{"real/f": "open", "hush/f": "withheld", "link": "-> hush"})
-	g, done := open(t, root, "hush"), make(chan struct{})
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		for range 1000 {
@@ -65,7 +65,9 @@ func TestALinkThatKeepsChangingNeverYieldsAWithheldFile(t *testing.T) {
 		case <-done:
 			return
 		default:
-			if content, _ := fs.ReadFile(g, "src/f"); string(content) == "withheld" {
+			g := open(t, root, "hush")
+			content, _ := fs.ReadFile(g, "src/f")
+			if g.Close(); string(content) == "withheld" {
 				t.Error("the withheld file was read")
 			}
 		}
