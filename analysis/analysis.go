@@ -55,6 +55,8 @@ type Request struct {
 	Name string
 	// Outlines keeps each file's imports, exports and functions in the result.
 	Outlines bool
+	// SecretsEverywhere searches the files that look generated or minified too, since any file can be made to.
+	SecretsEverywhere bool
 	// Unchanged, if set, says which files to leave out. It is called from several goroutines.
 	Unchanged func(file string) bool
 	// Progress, if set, is called as each file is done.
@@ -65,7 +67,7 @@ type Request struct {
 func (a *Analyser) Scan(ctx context.Context, r Request) (report.Scan, error) {
 	return a.scanner.Scan(ctx, scan.Request{
 		Source: r.Source, Path: r.Path, IsFolder: r.IsFolder, CacheDir: r.CacheDir,
-		Name: r.Name, Outlines: r.Outlines, Unchanged: r.Unchanged, Progress: r.Progress,
+		Name: r.Name, Outlines: r.Outlines, SecretsEverywhere: r.SecretsEverywhere, Unchanged: r.Unchanged, Progress: r.Progress,
 	})
 }
 

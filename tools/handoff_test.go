@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/iris/iris/analysis/report"
 	"github.com/iris/iris/entitlement"
 	"github.com/iris/iris/internal/testkit"
 )
@@ -132,4 +133,20 @@ func TestWhatCannotBeLookedIntoIsNotTakenForAbsent(t *testing.T) {
 	testkit.Must(t, os.Chmod(filepath.Join(b.root, ".git"), 0))
 	t.Cleanup(func() { _ = os.Chmod(filepath.Join(b.root, ".git"), 0o700) })
 	b.refused("a.js", "GIT_UNAVAILABLE")
+}
+
+func TestAWithheldFileIsNoDuplicatesOtherHalfNowOrInHistory(t *testing.T) {
+	copied := "export function f(a) {\n" + "  if (a.one) return a.two(a.three, a.four);\n  for (const b of a.five) b.six(a.seven);\n  while (a.eight) a.nine(a.ten);\n  return a;\n}\n"
+	b := newBench(t, files{".irisconfig.json": `{"gateScope": "changes", "gateMaxDuplicateBlocks": 0}`, "hush/.irisconfig.json": handoffOff, "hush/a.js": copied}).pro()
+	testkit.Commit(t, b.root)
+	b.write(files{"b.js": copied})
+	if gate := decoded[report.Gate](t, b.asPerson().call("iris_gate", "")); gate.Passed || b.asPerson().check(".").TotalFindingCount != 2 {
+		t.Errorf("a person should see both halves: %+v", gate)
+	}
+	for _, tool := range []string{"iris_check", "iris_gate"} {
+		result := b.call(tool, "")
+		if got := decoded[checked](t, result); !got.Passed || len(got.Findings) > 0 || got.WithheldByPolicy != 1 || strings.Contains(string(result.JSON), "hush") {
+			t.Errorf("%s: got %s", tool, result.JSON)
+		}
+	}
 }

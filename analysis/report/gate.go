@@ -17,6 +17,7 @@ type Gate struct {
 	Findings         []Finding `json:"findings"`
 	Skipped          []Skipped `json:"skipped"`
 	SkippedCount     int       `json:"skippedCount"`
+	Excluded         Excluded  `json:"excluded"`
 	WithheldByPolicy int       `json:"withheldByPolicy"`
 	Partial          bool      `json:"partial"`
 	NextCursor       string    `json:"nextCursor,omitempty"`

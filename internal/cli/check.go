@@ -62,7 +62,7 @@ func (a *app) showCheck(check report.Check, root string) error {
 		return writeSARIF(a.out, check.Findings, check.Skipped, check.Partial)
 	}
 	a.showForPeople(check.Findings, check.Skipped, root)
-	showLeftOut(a.out, check)
+	showLeftOut(a.out, check.Excluded, check.WithheldByPolicy, check.NextCursor)
 	showScore(a.out, a.verdict(check.Passed, check.FailedBecause), check)
 	return nil
 }
@@ -82,18 +82,17 @@ func listCounts(counts ...labelledCount) string {
 	return strings.Join(parts, ", ")
 }
 
-func showLeftOut(w io.Writer, check report.Check) {
-	e := check.Excluded
+func showLeftOut(w io.Writer, e report.Excluded, withheld int, nextCursor string) {
 	if list := listCounts(
-		labelledCount{check.WithheldByPolicy, "withheld by policy"}, labelledCount{e.GitIgnored, "git-ignored"},
+		labelledCount{withheld, "withheld by policy"}, labelledCount{e.GitIgnored, "git-ignored"},
 		labelledCount{e.Vendored, "vendored"}, labelledCount{e.Generated, "generated"}, labelledCount{e.Minified, "minified"},
 		labelledCount{e.IgnoredByConfig, "in ignoreFiles"}, labelledCount{e.Links, "linked"}, labelledCount{e.Unchanged, "unchanged"},
 		labelledCount{e.Unsupported, "of other types"},
 	); list != "" {
 		terminal.Say(w, "Files left out: %s.", list)
 	}
-	if check.NextCursor != "" {
-		terminal.Say(w, "There is more: run again with --cursor %s.", check.NextCursor)
+	if nextCursor != "" {
+		terminal.Say(w, "There is more: run again with --cursor %s.", nextCursor)
 	}
 }
 

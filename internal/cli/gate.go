@@ -53,10 +53,12 @@ func (a *app) showGate(gate report.Gate, root string) error {
 			terminal.Say(w, "%s\t%s\t%d\t%s", rule.Rule, limit, rule.Value, strings.Join(worst, "  "))
 		}
 	})
+	terminal.Say(a.out, "")
+	showLeftOut(a.out, gate.Excluded, gate.WithheldByPolicy, gate.NextCursor)
 	judged := text.Count(gate.FileCount, "file")
 	if gate.GateScope == "changes" {
 		judged = "what got worse in " + judged + " since " + gate.Base
 	}
-	terminal.Say(a.out, "\n%s: judged %s.", a.verdict(gate.Passed, gate.FailedBecause), judged)
+	terminal.Say(a.out, "%s: judged %s.", a.verdict(gate.Passed, gate.FailedBecause), judged)
 	return nil
 }

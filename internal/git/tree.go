@@ -82,6 +82,7 @@ func (t *Tree) Holds(name string, content []byte) bool {
 		if len(entry.id) == 2*sha256.Size {
 			return fmt.Sprintf("%x", sha256.Sum256(blob))
 		}
+		// iris-ignore: weak-hashing -- this is how git names a blob
 		return fmt.Sprintf("%x", sha1.Sum(blob))
 	}
 	return idOf(content) == entry.id || idOf(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))) == entry.id

@@ -34,6 +34,9 @@ func appendAssignments(found []Assignment, line string, offset int) []Assignment
 			isCode := value == 8 && groups[value] >= 0 && strings.ContainsAny(line[groups[value]:groups[value+1]], "([")
 			if groups[value] >= 0 && !isCode {
 				found = append(found, Assignment{Name: line[groups[2]:groups[3]], Start: offset + groups[value], End: offset + groups[value+1]})
+				if value < 8 { // a quoted value may be JSON or a connection string, with names of its own
+					found = appendAssignments(found, line[groups[value]:groups[value+1]], offset+groups[value])
+				}
 			}
 		}
 	}
@@ -46,7 +49,7 @@ func MaskSource(source string) string {
 	source = maskMatches(source, findShapes(source), true)
 	var named []Match
 	for _, a := range Assignments(source) {
-		if Named(a.Name, source[a.Start:a.End]) {
+		if (len(named) == 0 || named[len(named)-1].End <= a.Start) && Named(a.Name, source[a.Start:a.End]) {
 			named = append(named, Match{Start: a.Start, End: a.End})
 		}
 	}

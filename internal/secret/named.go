@@ -27,6 +27,10 @@ var (
 	keyName      = lazyPattern(`(?i)(?:secret|token|credentials?|(?:api|access|secret|private|signing|encryption|auth|master)[_.-]?key)$`)
 	template     = lazyPattern(`\$\{|\{\{|\{\w*\}|<[\w -]+>|%[sv(]|^\$[A-Za-z_]+$|^\$(?:2[abxy]|argon2\w*|[156])\$`)
 	digest       = lazyPattern(`(?i)^(?:sha\d{1,3}|md5|h1|pbkdf2\w*|scrypt)[-:$]|^\{\w+\}|^ENC[(\[]`)
+	// These end like a secret's name, and hold an identifier, a cursor or the name of a secret.
+	publicName = lazyPattern(`(?i)(?:public[_.-]?key|page|next|continuation|sync)[_.-]?token$|(?:existing|pull)[_.-]?secret$`)
+	// Words and a short hash, as Kubernetes names an object.
+	objectName = lazyPattern(`^(?:[a-z]{3,}-)+[a-f0-9]{5,10}$`)
 	// Words joined by separators, each perhaps numbered: a variable, a header, a route.
 	joinedWords  = lazyPattern(`^[_./:-]*(?:[A-Za-z]+\d{0,3}[_./:-]+)+[A-Za-z]*\d{0,3}$`)
 	numberedName = lazyPattern(`^[A-Za-z]+\d{1,3}[A-Za-z]*$`)
@@ -45,7 +49,7 @@ func Named(name, value string) bool {
 	if len(value) < shortestPassword || len(value) > longestNamed || !looksChosen(value) {
 		return false
 	}
-	if isDigest(value) {
+	if isDigest(value) || publicName().MatchString(name) || objectName().MatchString(value) {
 		return false
 	}
 	if passwordName().MatchString(name) {

@@ -133,7 +133,9 @@ type Assignment struct {
 // A Join is a concatenation, or a string with holes.
 type Join struct {
 	Span
-	Value func() Value
+	// IsFormat says that the first part is a template, which the others fill.
+	IsFormat bool
+	Value    func() Value
 }
 
 // A Value is an expression: a String, a list of Parts that are joined, or else just its source.
@@ -167,6 +169,9 @@ func (f *File) Text(span Span) string { return f.Source[span.Start:span.End] }
 func (f *File) Line(offset int) int {
 	return max(min(sort.SearchInts(f.lineStarts, offset+1), f.Lines()), 1)
 }
+
+// LineStart returns the offset of a line.
+func (f *File) LineStart(line int) int { return f.lineStarts[line-1] }
 
 // Lines counts lines, whether or not the last one ends in a newline.
 func (f *File) Lines() int { return len(f.lineStarts) }

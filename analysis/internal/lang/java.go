@@ -29,7 +29,7 @@ var java = Language{"java", dialect{
 		"string_literal":             (*walker).text,
 		"decimal_integer_literal decimal_floating_point_literal": (*walker).number,
 		"binary_expression":                                 (*walker).operation,
-		"method_invocation object_creation_expression":      (*walker).call,
+		"method_invocation object_creation_expression":      (*walker).javaCall,
 		"method_declaration constructor_declaration":        (*walker).member,
 		"lambda_expression compact_constructor_declaration": (*walker).function,
 		"import_declaration":                                (*walker).javaImport,
@@ -49,6 +49,13 @@ var java = Language{"java", dialect{
 		"break_statement continue_statement": (*walker).jumpIfLabelled,
 	}),
 }.parse}
+
+func (w *walker) javaCall(n syntax.Node) {
+	if n.Field("name").Text() == "formatted" {
+		w.addFormat(n, n.Field("object"), n.Field("arguments"))
+	}
+	w.call(n)
+}
 
 func (w *walker) javaImport(n syntax.Node) {
 	module, thirdParty := n.First().Text(), ""

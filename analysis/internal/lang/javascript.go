@@ -52,7 +52,7 @@ var scriptVocabulary = &facts.Vocabulary{
 	Prints:     globally("console.log console.debug console.dir console.table"),
 	Evals:      globally("eval Function vm.runInThisContext vm.runInNewContext"),
 	WeakHashes: facts.NamesOf("md5 sha1 crypto-js.MD5 crypto-js.SHA1 CryptoJS.MD5 CryptoJS.SHA1"),
-	Hashes:     facts.NamesOf(".createHash crypto.hash crypto.subtle.digest"),
+	Hashes:     facts.NamesOf(".createHash crypto.createHash crypto.hash crypto.subtle.digest"),
 	Random:     globally("Math.random"),
 	Patterns:   globally("RegExp"),
 	Formats:    facts.NamesOf("util.format"),

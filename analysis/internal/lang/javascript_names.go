@@ -39,6 +39,8 @@ func (w *walker) scriptDeclaration(n syntax.Node) {
 		like.Kind = facts.Imported
 	case like.Kind != 0 && isFunction:
 		like.Kind, like.Sites = facts.Func, []facts.Span{spanOf(n)}
+	case strings.HasPrefix(value.Text(), "console") && facts.IsDottedName(value.Text()):
+		like.Imports = value.Text()
 	case name.Kind() == "identifier":
 		like.Value = w.lazy(value)
 	case name.Kind() == "object_pattern":

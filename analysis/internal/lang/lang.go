@@ -22,13 +22,12 @@ var byExtension = map[string]Language{
 	".py": python, ".pyi": python, ".pyw": python,
 }
 
-// Of returns the language of a file, by its name. For any other file it returns false, and a front
-// end for plain text, which has no name.
+// Of returns the language of a file, by its name. For any other file it returns false, and Text.
 func Of(file string) (Language, bool) {
 	if language, ok := byExtension[strings.ToLower(path.Ext(file))]; ok {
 		return language, true
 	}
-	return Language{parse: parseText}, false
+	return Text, false
 }
 
 var testPath = regexp.MustCompile(`(?:^|/)(?:tests?|__tests__|spec|testdata|e2e|bench(?:es|marks?)?|[\w-]+-tests)/|[._](?:test|spec)\.\w+$|(?:^|/)(?:test_[^/]*|conftest|tests)\.(?:py|rb|rs)$|` +
@@ -40,9 +39,8 @@ var programPath = regexp.MustCompile(`(?:^|/)(?:cmd|cli|bin|exe|scripts?|command
 var proseExtensions = facts.NamesOf(".md .mdx .rst .adoc")
 
 // Parse gives a file's facts, with what its path says of it.
-func Parse(file, source string) (*facts.File, error) {
-	language, _ := Of(file)
-	parsed, err := language.parse(source)
+func (l Language) Parse(file, source string) (*facts.File, error) {
+	parsed, err := l.parse(source)
 	if err != nil {
 		return nil, err
 	}

@@ -91,6 +91,9 @@ var readsNames = facts.NamesOf("locals globals eval exec")
 
 func (w *walker) pythonCall(n syntax.Node) {
 	callee := n.Field("function")
+	if name := callee.Text(); name == "breakpoint" || name == "pdb.set_trace" {
+		w.Breakpoints = append(w.Breakpoints, n.Start())
+	}
 	if callee.Kind() == "identifier" {
 		w.Dynamic = w.Dynamic || readsNames[callee.Text()] || callee.Text() == "vars" && !n.Field("arguments").First().Exists()
 	} else if callee.Field("attribute").Text() == "format" {

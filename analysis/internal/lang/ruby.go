@@ -76,6 +76,9 @@ func (w *walker) rubyCall(n syntax.Node) {
 		}
 		w.addImport(n, module, gem)
 	}
+	if text := n.Text(); text == "binding.pry" || text == "binding.irb" {
+		w.Breakpoints = append(w.Breakpoints, n.Start())
+	}
 	if !n.Field("arguments").Exists() && method.Exists() {
 		w.AddCall(spanOf(n), w.Source[n.Start():method.End()], func() []facts.Value { return nil })
 	}

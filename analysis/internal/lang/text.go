@@ -7,6 +7,9 @@ import (
 	"github.com/iris/iris/internal/secret"
 )
 
+// Text is the front end for a file in no language.
+var Text = Language{parse: parseText}
+
 // parseText finds what can be told of settings, scripts and keys without knowing their syntax.
 func parseText(source string) (*facts.File, error) {
 	b := facts.NewBuilder(source, &facts.Vocabulary{})

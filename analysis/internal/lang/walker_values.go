@@ -138,11 +138,16 @@ func (w *walker) text(n syntax.Node) {
 // a tag, a t-string, or an argument of Entity Framework's interpolating methods.
 func (w *walker) bindsHoles(template syntax.Node) bool {
 	before := strings.TrimRight(w.Source[:template.Start()], "( \n\t")
+	if generic := strings.LastIndexByte(before[max(len(before)-longestType, 0):], '<'); generic >= 0 && strings.HasSuffix(before, ">") {
+		before = before[:max(len(before)-longestType, 0)+generic]
+	}
 	return template.Role() == "arguments" || template.Text()[0] == 't' ||
 		template.Kind() == "interpolated_string_expression" && boundQueries[facts.LastWord(before)]
 }
 
-var boundQueries = facts.NamesOf("FromSql FromSqlInterpolated ExecuteSql ExecuteSqlAsync ExecuteSqlInterpolated ExecuteSqlInterpolatedAsync")
+const longestType = 40
+
+var boundQueries = facts.NamesOf("SqlQuery FromSql FromSqlInterpolated ExecuteSql ExecuteSqlAsync ExecuteSqlInterpolated ExecuteSqlInterpolatedAsync")
 
 func (w *walker) pattern(n syntax.Node) { w.Patterns = append(w.Patterns, spanOf(n)) }
 
@@ -172,7 +177,7 @@ func (w *walker) operation(n syntax.Node) {
 // addFormat adds a Join for a template that is filled by an operator, or by a method of its own.
 func (w *walker) addFormat(n, template, values syntax.Node) {
 	if stringKinds[template.Kind()] {
-		w.Joins = append(w.Joins, facts.Join{Span: spanOf(n), Value: func() facts.Value {
+		w.Joins = append(w.Joins, facts.Join{Span: spanOf(n), IsFormat: true, Value: func() facts.Value {
 			return facts.Value{Span: spanOf(n), Parts: append([]facts.Value{w.valueOf(template)}, w.valuesOf(values)...)}
 		}})
 	}

@@ -18,6 +18,8 @@ type gateRule struct {
 	// counts says which findings are behind the measure. Unless value is set, the measure is their number.
 	counts func(report.Finding) bool
 	value  func(report.File) int
+	// byMessage makes a finding new unless the same one was there before, even if another has gone.
+	byMessage bool
 }
 
 func ofRules(ids ...string) func(report.Finding) bool {
@@ -25,7 +27,7 @@ func ofRules(ids ...string) func(report.Finding) bool {
 }
 
 var gateRules = []gateRule{
-	{key: "gateMaxSecrets", limit: func(s *report.Settings) *int { return s.GateMaxSecrets }, counts: ofRules("hardcoded-secret")},
+	{key: "gateMaxSecrets", limit: func(s *report.Settings) *int { return s.GateMaxSecrets }, counts: ofRules("hardcoded-secret"), byMessage: true},
 	{
 		key: "gateMaxSecuritySmells", limit: func(s *report.Settings) *int { return s.GateMaxSecuritySmells },
 		counts: ofRules("disabled-tls-verification", "open-redirect", "eval-usage", "sql-concatenation", "weak-hashing",
@@ -62,6 +64,19 @@ func (r gateRule) measure(file report.File) int {
 	return len(r.findingsIn(file))
 }
 
+func (r gateRule) stillThere(file, before report.File) (count int) {
+	earlier := map[string]int{}
+	for _, finding := range r.findingsIn(before) {
+		earlier[finding.Message]++
+	}
+	for _, finding := range r.findingsIn(file) {
+		if earlier[finding.Message]--; earlier[finding.Message] >= 0 {
+			count++
+		}
+	}
+	return count
+}
+
 // Gate judges files by their own settings' gate keys. A rule has a row for each distinct limit, and
 // general gives the limit of its first. With an earlier scan, only what has got worse since counts.
 // The findings returned are those behind the rows that fail.
@@ -95,6 +110,9 @@ func (r gateRule) judge(files []report.File, before map[string]report.File, limi
 	var behind []report.Finding
 	for _, file := range files {
 		value, was := r.measure(file), r.measure(before[file.Path])
+		if r.byMessage {
+			was = r.stillThere(file, before[file.Path])
+		}
 		if value <= was || !sameLimit(limit, r.limit(file.Settings)) {
 			continue
 		}

@@ -30,10 +30,17 @@ func Suppressions(file *facts.File) []Suppression {
 	for _, d := range directives(file) {
 		if d.fault == "" {
 			found = append(found, d.Suppression)
+			// A declaration starts at its annotations, and its findings are on the line of its name.
+			for d.Line > 0 && d.Line < file.Lines() && annotation.MatchString(file.LineText(file.LineStart(d.Line))) {
+				d.Line++
+				found = append(found, d.Suppression)
+			}
 		}
 	}
 	return found
 }
+
+var annotation = regexp.MustCompile(`^\s*(?:@[\w.]+(?:\(.*\))?|#?\[[A-Za-z].*\])\s*$`)
 
 type directive struct {
 	Suppression

@@ -15,16 +15,19 @@ var consoleLog = rule{"console-log", func(p *pass) {
 	for call, arguments := range p.callsTo(p.Vocabulary.Prints) {
 		// Naming the stream is never an oversight.
 		redirected := slices.ContainsFunc(arguments, func(a facts.Value) bool { return !a.IsString && streamArgument.MatchString(p.excerpt(a.Span)) })
-		if !call.InProgram && !isForOutput(call.Function) && !redirected {
+		if !call.InProgram && !isForOutput(call.Function) && !redirected && !p.InTest(call.Start) && !forTheUser.MatchString(p.excerpt(call.Span)) {
 			p.reportCall(call, "Debug print with %s.", call.Callee)
 		}
 	}
 }}
 
+// forTheUser matches a print whose text opens as a message to someone does.
+var forTheUser = regexp.MustCompile(`^[\w.:!]+[( ]\s*f?["'\x60](?i:warning|usage):`)
+
 var streamArgument = regexp.MustCompile(`^(?:file|stream) *=[^=>]`)
 
 // A function with such a name exists to print.
-var outputName = regexp.MustCompile(`^_?(?:[Mm]ain|(?i:print|dump|display|usage|help)(?:$|[_A-Z].*)|.*(?:_help|_usage|Help|Usage))$`)
+var outputName = regexp.MustCompile(`^_?(?:[Mm]ain|(?i:p?print|dump|display|usage|help)(?:$|[_A-Z].*)|log|debug|warn|.*(?:_help|_usage|Help|Usage))$`)
 
 func isForOutput(f *facts.Function) bool {
 	for ; f.Outer != nil; f = f.Outer {

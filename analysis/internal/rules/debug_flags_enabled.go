@@ -15,6 +15,6 @@ var debugFlagsEnabled = smell("debug-flags-enabled", func(p *pass) {
 		}
 	}
 	for _, at := range p.Breakpoints {
-		p.report(at, "debugger", "A debugger statement was left in.")
+		p.report(at, "debugger", "A breakpoint was left in.")
 	}
 })

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/iris/iris/analysis/internal/facts"
 	"github.com/iris/iris/analysis/internal/lang"
 	"github.com/iris/iris/analysis/internal/rules"
 	"github.com/iris/iris/analysis/report"
@@ -42,13 +43,13 @@ func TestFixtures(t *testing.T) {
 		if file.Fault != nil || len(file.Warnings) > 0 {
 			t.Fatalf("%s: %v %v", name, file.Fault, file.Warnings)
 		}
-		judged := "parse-error"
+		judged := []string{"parse-error"}
 		for _, match := range wantComment.FindAllSubmatch(txtar.Format(archive), -1) {
-			judged += " " + string(match[1])
+			judged = append(judged, strings.Fields(string(match[1]))...)
 		}
 		for _, fixture := range archive.Files {
 			t.Run(filepath.Base(name)+"/"+fixture.Name, func(t *testing.T) {
-				checkFixture(t, strings.Fields(judged), fixture.Name, secrets.Replace(string(fixture.Data)), config.Merge([]config.Source{{File: file}}, ""))
+				checkFixture(t, judged, fixture.Name, secrets.Replace(string(fixture.Data)), config.Merge([]config.Source{{File: file}}, ""))
 			})
 		}
 	}
@@ -63,7 +64,7 @@ func checkFixture(t *testing.T, judged []string, name, source string, settings c
 			}
 		}
 	}
-	file, err := lang.Parse(name, source)
+	file, err := parse(name, source)
 	testkit.Must(t, err)
 	for _, hit := range rules.Run(file, settings.Settings) {
 		if slices.Contains(judged, hit.Rule) || strings.HasPrefix(name, "quiet") {
@@ -93,7 +94,7 @@ func TestPitfalls(t *testing.T) {
 			Silent         []string
 		}
 		testkit.Must(t, json.Unmarshal(line, &c))
-		file := testkit.Got(lang.Parse(c.File, string(testkit.Got(text.Decode([]byte(secrets.Replace(c.Text))))(t))))(t)
+		file := testkit.Got(parse(c.File, string(testkit.Got(text.Decode([]byte(secrets.Replace(c.Text))))(t))))(t)
 		for _, hit := range rules.Run(file, report.DefaultSettings()) {
 			c.Fires = slices.DeleteFunc(c.Fires, func(f firing) bool { return f == firing{hit.Rule, hit.Line} })
 			if hit.Rule == "parse-error" || slices.Contains(c.Silent, hit.Rule) {
@@ -104,4 +105,9 @@ func TestPitfalls(t *testing.T) {
 			t.Errorf("%s: missed %v", c.ID, c.Fires)
 		}
 	}
+}
+
+func parse(name, source string) (*facts.File, error) {
+	language, _ := lang.Of(name)
+	return language.Parse(name, source)
 }

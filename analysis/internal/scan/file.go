@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -17,9 +18,16 @@ import (
 	"github.com/iris/iris/internal/text"
 )
 
-const maxSourceBytes = 2 << 20
+const (
+	maxSourceBytes = 2 << 20
+	// Text is only searched, which is quick, and a dump or a lockfile is often large.
+	maxTextBytes = 32 << 20
+)
 
-var errTooLarge = fmt.Errorf("it is larger than %d MB", maxSourceBytes>>20)
+var (
+	errTooLarge     = fmt.Errorf("it is larger than %d MB", maxSourceBytes>>20)
+	errTextTooLarge = fmt.Errorf("it is larger than %d MB", maxTextBytes>>20)
+)
 
 // An outcome is what became of one candidate. With nothing set, the scan ended before its turn.
 type outcome struct {
@@ -69,27 +77,38 @@ func (s *fileScan) run(ctx context.Context, c candidate) (o outcome) {
 	if s.request.Unchanged != nil && s.request.Unchanged(c.path) {
 		return outcome{unchanged: true}
 	}
-	source, err := readSource(s.files, c.path)
+	source, err := readSource(s.files, c)
+	var leftOut outcome
 	switch {
-	case !c.named && hasGeneratedHeader(source):
-		return outcome{generated: true}
-	case err != nil && c.isText && !c.named:
+	case c.named:
+	case hasGeneratedHeader(source):
+		leftOut.generated = true
+	case err == nil && isMinified(c.path, source):
+		leftOut.minified = true
+	case c.isText && err != nil && !errors.Is(err, errTextTooLarge):
 		return outcome{unsupported: true}
-	case err != nil:
+	}
+	if leftOut != (outcome{}) {
+		if c.isText = true; err == nil && s.request.SecretsEverywhere {
+			if searched := s.summarise(ctx, c, source); !searched.unsupported {
+				return searched
+			}
+		}
+		return leftOut
+	}
+	if err != nil {
 		return outcome{skipped: new(skippedFor(c.path, err))}
-	case !c.named && isMinified(c.path, source):
-		return outcome{minified: true}
 	}
 	return s.summarise(ctx, c, source)
 }
 
 func (s *fileScan) summarise(ctx context.Context, c candidate, source []byte) outcome {
 	digest := sha256.Sum256(source)
-	key := keyOf(c.path, digest, s.encoded[c.settings])
+	key := keyOf(fmt.Sprint(c.isText, " ", c.path), digest, s.encoded[c.settings])
 	result, cached := s.cache.get(key)
 	if !cached {
 		var err error
-		if result, err = s.workers.run(ctx, job{Path: c.path, Source: source, Settings: *c.settings}); err != nil {
+		if result, err = s.workers.run(ctx, job{Path: c.path, Source: source, Settings: *c.settings, AsText: c.isText}); err != nil {
 			return outcome{}
 		}
 		s.cache.put(key, result)
@@ -110,8 +129,8 @@ func (s *fileScan) summarise(ctx context.Context, c candidate, source []byte) ou
 }
 
 // readSource gives the start of a file that is too large, which may show that it is generated.
-func readSource(files fs.FS, name string) ([]byte, error) {
-	file, err := files.Open(name)
+func readSource(files fs.FS, c candidate) ([]byte, error) {
+	file, err := files.Open(c.path)
 	if err != nil {
 		return nil, err
 	}
@@ -120,23 +139,30 @@ func readSource(files fs.FS, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info.Size() > maxSourceBytes {
-		header, _ := io.ReadAll(io.LimitReader(file, headerBytes))
-		return header, errTooLarge
+	limit, tooLarge := int64(maxSourceBytes), errTooLarge
+	if c.isText {
+		limit, tooLarge = maxTextBytes, errTextTooLarge
 	}
-	raw := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := raw.ReadFrom(io.LimitReader(file, maxSourceBytes+1)); err != nil {
+	var raw bytes.Buffer
+	if info.Size() > maxSourceBytes {
+		_, _ = raw.ReadFrom(io.LimitReader(file, headerBytes))
+		if _, err := text.Decode(raw.Bytes()); err != nil || info.Size() > limit {
+			return raw.Bytes(), cmp.Or(err, tooLarge)
+		}
+	}
+	raw.Grow(int(info.Size()) + bytes.MinRead)
+	if _, err := raw.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
 		return nil, err
 	}
-	if raw.Len() > maxSourceBytes {
-		return nil, errTooLarge
+	if int64(raw.Len()) > limit {
+		return nil, tooLarge
 	}
 	return text.Decode(raw.Bytes())
 }
 
 func skippedFor(name string, err error) report.Skipped {
 	skipped := unreadable(name, err)
-	if errors.Is(err, errTooLarge) {
+	if errors.Is(err, errTooLarge) || errors.Is(err, errTextTooLarge) {
 		skipped.Code = report.SkipTooLarge
 	} else if errors.Is(err, text.ErrBinary) {
 		skipped.Code = report.SkipBinary

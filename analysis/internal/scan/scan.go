@@ -21,14 +21,15 @@ type Source interface {
 
 // Request is analysis.Request, which documents it.
 type Request struct {
-	Source    Source
-	Path      string
-	IsFolder  bool
-	CacheDir  string
-	Name      string
-	Outlines  bool
-	Unchanged func(file string) bool
-	Progress  func(done, total int)
+	Source            Source
+	Path              string
+	IsFolder          bool
+	CacheDir          string
+	Name              string
+	Outlines          bool
+	SecretsEverywhere bool
+	Unchanged         func(file string) bool
+	Progress          func(done, total int)
 }
 
 // A Scanner owns the worker processes.

@@ -229,6 +229,7 @@ func TestSuppressedFindingsCostNothingAndStayCounted(t *testing.T) {
 	files := sourceOf(map[string]string{
 		"a.js": "// iris-ignore: console-log -- meant\n// Another comment.\nconsole.log(1); // why\nconsole.log(2);\n// iris-ignore: console-log\nconsole.log(3);\n",
 		"b.py": "print(1)\n# iris-ignore-file: console-log, todo -- a report\nprint(2)  # TODO: more\n",
+		"c.py": "# iris-ignore: long-param-list -- an outside API\n@wrapped\ndef f(a, b, c, d, e, g): pass\n",
 		".env": "# iris-ignore: hardcoded-secret -- revoked\nA=" + testkit.Token() + "\nB=" + testkit.Token(),
 	})
 	result := scanAll(t, newScanner(t), files, "")
@@ -238,7 +239,7 @@ func TestSuppressedFindingsCostNothingAndStayCounted(t *testing.T) {
 	if b := result.Files[2]; b.Suppressed != 3 || b.Score != 100 {
 		t.Errorf("got %+v", b)
 	}
-	if files.settings.IgnoreSuppressions = true; len(findingsOf(scanAll(t, newScanner(t), files, ""))) != 9 {
+	if files.settings.IgnoreSuppressions = true; len(findingsOf(scanAll(t, newScanner(t), files, ""))) != 10 {
 		t.Error("ignoreSuppressions had no effect")
 	}
 }

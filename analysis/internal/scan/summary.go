@@ -19,6 +19,8 @@ type job struct {
 	Path     string
 	Source   []byte
 	Settings report.Settings
+	// AsText has it searched for secrets alone, whatever its language.
+	AsText bool
 }
 
 // A summary is what a worker sends back and the cache keeps. It holds names, and no other source text.
@@ -37,7 +39,10 @@ type summary struct {
 
 func summarise(j job) summary {
 	language, _ := lang.Of(j.Path)
-	file, err := lang.Parse(j.Path, string(j.Source))
+	if j.AsText {
+		language = lang.Text
+	}
+	file, err := language.Parse(j.Path, string(j.Source))
 	if err != nil {
 		return summary{Failure: err.Error()}
 	}

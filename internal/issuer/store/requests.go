@@ -52,8 +52,8 @@ func (s *Store) StartRequest(ctx context.Context, machine, address string) (devi
 	return deviceCode, userCode, err
 }
 
-func (s *Store) pendingRequest(ctx context.Context, q querier, where, value string) (Request, error) {
-	found, err := one[Request](ctx, q, selectRequest+`WHERE `+where+` = $1 AND status = $2 AND expires_at > $3`, value, pending, s.moment())
+func (s *Store) pendingRequest(ctx context.Context, q querier, query, value string) (Request, error) {
+	found, err := one[Request](ctx, q, query+` AND status = $2 AND expires_at > $3`, value, pending, s.moment())
 	if found == nil {
 		return Request{}, errNoRequest
 	}
@@ -62,7 +62,7 @@ func (s *Store) pendingRequest(ctx context.Context, q querier, where, value stri
 
 // RequestByCode returns the pending request that a person's code names.
 func (s *Store) RequestByCode(ctx context.Context, userCode string) (Request, error) {
-	return s.pendingRequest(ctx, s.db, "user_code_hash", hashCode(userCode))
+	return s.pendingRequest(ctx, s.db, selectRequest+`WHERE user_code_hash = $1`, hashCode(userCode))
 }
 
 // SendToProvider ties a request to the browser that is about to visit an organisation's provider.
@@ -74,7 +74,7 @@ func (s *Store) SendToProvider(ctx context.Context, r Request, org, browserSecre
 
 // RequestByBrowser returns the pending request of a browser that has come back from a provider.
 func (s *Store) RequestByBrowser(ctx context.Context, browserSecret string) (Request, error) {
-	return s.pendingRequest(ctx, s.db, "browser_hash", hashSecret(browserSecret))
+	return s.pendingRequest(ctx, s.db, selectRequest+`WHERE browser_hash = $1`, hashSecret(browserSecret))
 }
 
 // Deny turns a request down.
@@ -95,7 +95,7 @@ func (s *Store) ApproveByProvider(ctx context.Context, r Request, identity Ident
 
 func (s *Store) settle(ctx context.Context, actor string, r Request, status string, who func(change) (Member, error)) (Member, error) {
 	return changed(ctx, s, actor, func(c change) (Member, error) {
-		if _, err := s.pendingRequest(ctx, c, "device_code_hash", r.id); err != nil {
+		if _, err := s.pendingRequest(ctx, c, selectRequest+`WHERE device_code_hash = $1`, r.id); err != nil {
 			return Member{}, err
 		}
 		m, err := who(c)

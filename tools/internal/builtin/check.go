@@ -39,6 +39,9 @@ func runCheck(ctx context.Context, g *grant.Grant, arguments Arguments) (Result,
 	if err != nil {
 		return nil, err
 	}
+	if len(s.Files) == 0 && s.Excluded.Unchanged > 0 && !s.Partial {
+		g.Notify("No source file here has changed since HEAD.")
+	}
 	if arguments.Flag("excerpts") {
 		addExcerpts(g, s.Files)
 	}

@@ -36,13 +36,13 @@ func runGate(ctx context.Context, g *grant.Grant, arguments Arguments) (Result, 
 	}
 	ctx, cancel := g.Within(ctx, arguments.Seconds("max_seconds"))
 	defer cancel()
-	now, err := scanTarget(ctx, g, arguments, grant.ScanOptions{Base: base})
+	now, err := scanTarget(ctx, g, arguments, grant.ScanOptions{Base: base, SecretsEverywhere: true})
 	if err != nil {
 		return nil, err
 	}
 	gate := report.Gate{
 		Scope: now.target.Scope, Path: now.target.Path, GateScope: general.GateScope, FailedBecause: []string{},
-		FileCount: len(now.Files), SkippedCount: len(now.Skipped), WithheldByPolicy: g.WithheldCount(),
+		FileCount: len(now.Files), SkippedCount: len(now.Skipped), Excluded: now.Excluded, WithheldByPolicy: g.WithheldCount(),
 	}
 	var earlier *report.Scan
 	if base != nil {

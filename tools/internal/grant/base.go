@@ -141,7 +141,7 @@ func (b *Base) ScanMergeBase(ctx context.Context) (report.Scan, error) {
 	}
 	defer tree.Close()
 	request := b.grant.request(past{b, tree})
-	request.Name += "@" + b.MergeBase
+	request.Name, request.SecretsEverywhere = request.Name+"@"+b.MergeBase, true
 	return b.grant.terms.Analyser.Scan(ctx, request)
 }
 

@@ -29,8 +29,9 @@ func (g *Grant) Within(ctx context.Context, limit time.Duration) (context.Contex
 // ScanOptions adjust a scan of the target.
 type ScanOptions struct {
 	// Changed leaves out the files that are as they are at HEAD.
-	Changed  bool
-	Outlines bool
+	Changed bool
+	// Outlines and SecretsEverywhere are as in analysis.Request.
+	Outlines, SecretsEverywhere bool
 	// Base, if set, gives the settings in place of those on disk.
 	Base *Base
 }
@@ -42,7 +43,7 @@ func (g *Grant) Scan(ctx context.Context, options ScanOptions) (report.Scan, err
 		return report.Scan{}, err
 	}
 	request := g.request(&source{Grant: g, ctx: ctx, base: options.Base, ignored: map[string]map[string]bool{}})
-	request.Outlines, request.Progress = options.Outlines, g.terms.Progress
+	request.Outlines, request.SecretsEverywhere, request.Progress = options.Outlines, options.SecretsEverywhere, g.terms.Progress
 	if options.Changed {
 		repository, err := g.repositoryOf(target, "changed")
 		if err != nil {
