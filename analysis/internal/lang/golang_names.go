@@ -108,7 +108,7 @@ func (w *goWalker) importSpec(n *ast.ImportSpec) {
 	if host, _, _ := strings.Cut(module, "/"); strings.Contains(strings.Trim(host, "."), ".") {
 		imported.Package = module
 	}
-	w.Imports = append(w.Imports, imported)
+	w.Imports, w.IsTest = append(w.Imports, imported), w.IsTest || module == "testing"
 	name := path.Base(strings.TrimSuffix(module, "/v2"))
 	if n.Name != nil {
 		name = n.Name.Name

@@ -30,11 +30,11 @@ func Of(file string) (Language, bool) {
 	return Text, false
 }
 
-var testPath = regexp.MustCompile(`(?:^|/)(?:tests?|__tests__|spec|testdata|e2e|bench(?:es|marks?)?|[\w-]+-tests)/|[._](?:test|spec)\.\w+$|(?:^|/)(?:test_[^/]*|conftest|tests)\.(?:py|rb|rs)$|` +
+var testPath = regexp.MustCompile(`(?:^|/)(?:tests?|__tests__|spec|testdata|e2e|bench(?:es|marks?)?|[\w-]+-tests)/|[._](?:test|spec)\.\w+$|(?:^|/)(?:test_[^/]*|conftest|tests|testutils?)\.(?:py|rb|rs)$|` +
 	`Tests?\.(?:java|cs)$|\.Tests?/`)
 
-var programPath = regexp.MustCompile(`(?:^|/)(?:cmd|cli|bin|exe|scripts?|commands|bench(?:es|marks?)?)/|` +
-	`(?:^|/)(?:cli|cmdline|console|shell|__main__|manage|setup|Program|examples?/[\w-]+)\.\w+$|(?:^|/)build\.rs$`)
+var programPath = regexp.MustCompile(`(?:^|/)(?:cmd|cli|bin|exe|scripts?|commands|build)/|` +
+	`(?:^|/)(?:cli|cmdline|console|shell|__main__|manage|setup|Program|Gruntfile|gulpfile|examples?/[\w-]+)\.\w+$|(?:^|/)build\.rs$`)
 
 var proseExtensions = facts.NamesOf(".md .mdx .rst .adoc")
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -20,23 +21,43 @@ func (n *Nearby) TooManyImports(file string, packages []string, limit int) []rul
 	if len(packages) <= limit {
 		return nil
 	}
-	isOwn := func(name string) bool { return n.standsBeside(file, name) }
-	if path.Ext(file) == ".go" {
-		module := goModuleOf(n.Files, file)
-		isOwn = func(name string) bool { return strings.HasPrefix(name+"/", module+"/") }
-	}
-	count := 0
-	for _, name := range packages {
-		if !isOwn(name) {
-			count++
-		}
-	}
+	count := n.countThirdParty(file, packages)
 	if count <= limit {
 		return nil
 	}
 	message := fmt.Sprintf("The file imports %d third-party packages; the limit is %d.", count, limit)
 	measure := &report.Measure{Actual: count, Limit: limit, OverBy: count - limit, Setting: "maxImportsPerFile"}
 	return []rules.Hit{{Rule: "too-many-imports", Line: 1, Message: message, Multiple: 1, Measure: measure}}
+}
+
+// countThirdParty leaves out the project's own modules. The Go packages of one required module count once.
+func (n *Nearby) countThirdParty(file string, packages []string) int {
+	if path.Ext(file) != ".go" {
+		return len(slices.DeleteFunc(slices.Clone(packages), func(name string) bool { return n.standsBeside(file, name) }))
+	}
+	manifest := goManifestOf(n.Files, file)
+	required := map[string]bool{}
+	if parsed, err := modfile.ParseLax("go.mod", manifest, nil); err == nil {
+		for _, requirement := range parsed.Require {
+			required[requirement.Mod.Path] = true
+		}
+	}
+	own, modules := modfile.ModulePath(manifest), map[string]bool{}
+	for _, name := range packages {
+		if !strings.HasPrefix(name+"/", own+"/") {
+			modules[moduleOf(name, required)] = true
+		}
+	}
+	return len(modules)
+}
+
+func moduleOf(name string, required map[string]bool) string {
+	for prefix := name; strings.Contains(prefix, "/"); prefix = prefix[:strings.LastIndex(prefix, "/")] {
+		if required[prefix] {
+			return prefix
+		}
+	}
+	return name
 }
 
 // standsBeside reports whether a folder or module of that name is in one of the folders above the file.
@@ -67,15 +88,15 @@ func (n *Nearby) modulesIn(dir string) map[string]bool {
 	return names
 }
 
-func goModuleOf(files fs.FS, file string) string {
+func goManifestOf(files fs.FS, file string) []byte {
 	const enough = 64 << 10
 	for dir := file; dir != "."; {
 		dir = path.Dir(dir)
 		if manifest, err := files.Open(path.Join(dir, "go.mod")); err == nil {
 			start, _ := io.ReadAll(io.LimitReader(manifest, enough))
 			_ = manifest.Close()
-			return modfile.ModulePath(start)
+			return start
 		}
 	}
-	return ""
+	return nil
 }

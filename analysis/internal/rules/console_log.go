@@ -15,11 +15,18 @@ var consoleLog = rule{"console-log", func(p *pass) {
 	for call, arguments := range p.callsTo(p.Vocabulary.Prints) {
 		// Naming the stream is never an oversight.
 		redirected := slices.ContainsFunc(arguments, func(a facts.Value) bool { return !a.IsString && streamArgument.MatchString(p.excerpt(a.Span)) })
-		if !call.InProgram && !isForOutput(call.Function) && !redirected && !p.InTest(call.Start) && !forTheUser.MatchString(p.excerpt(call.Span)) {
+		if !call.InProgram && !isForOutput(call.Function) && !redirected && !p.InTest(call.Start) && !p.isAskedFor(call) && !forTheUser.MatchString(p.excerpt(call.Span)) {
 			p.reportCall(call, "Debug print with %s.", call.Callee)
 		}
 	}
 }}
+
+var verbosityTest = regexp.MustCompile(`(?i)\bif\b.*(?:debug|verbose)`)
+
+// isAskedFor holds for a print directly under a test of an option such as verbose.
+func (p *pass) isAskedFor(call *facts.Call) bool {
+	return verbosityTest.MatchString(p.LineText(p.LineStart(max(p.Line(call.Start)-1, 1))))
+}
 
 // forTheUser matches a print whose text opens as a message to someone does.
 var forTheUser = regexp.MustCompile(`^[\w.:!]+[( ]\s*f?["'\x60](?i:warning|usage):`)

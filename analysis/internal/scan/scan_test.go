@@ -119,8 +119,8 @@ func TestIDsSurviveEditsElsewhereAndDifferWithinAFile(t *testing.T) {
 
 func TestOnlyThirdPartyImportsCount(t *testing.T) {
 	files := sourceOf(map[string]string{
-		"go.mod": "module example.invalid/own\n", "own/x.txt": "", "helper.py": "",
-		"ok.go":   "package a\nimport (_ \"fmt\"; _ \"example.invalid/own/b\"; _ \"example.invalid/one\")",
+		"go.mod": "module example.invalid/own\nrequire example.invalid/one v1.0.0\n", "own/x.txt": "", "helper.py": "",
+		"ok.go":   "package a\nimport (_ \"fmt\"; _ \"example.invalid/own/b\"; _ \"example.invalid/one/sub\"; _ \"example.invalid/one\")",
 		"over.go": "package a\nimport (_ \"example.invalid/owner\"; _ \"example.invalid/one\")",
 		"ok.js":   "import 'fs'; import 'node:test'; import './b'; import '@/c'; import 'own/d'; import '@s/one/a'; import '@s/one/b'",
 		"over.js": "import 'one'; require('two')",
