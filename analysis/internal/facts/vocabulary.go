@@ -5,6 +5,8 @@ import "strings"
 // A Vocabulary names the things of one language that rules look for.
 type Vocabulary struct {
 	Prints, Evals Names
+	// Timers take a function first, and run a string in its place as code.
+	Timers Names
 	// WeakHashes are MD5 and SHA-1 themselves. Hashes take the algorithm's name first.
 	WeakHashes, Hashes Names
 	// Random is not fit for secrets.

@@ -51,6 +51,7 @@ func globally(words string) facts.Names {
 var scriptVocabulary = &facts.Vocabulary{
 	Prints:     globally("console.log console.debug console.dir console.table"),
 	Evals:      globally("eval Function vm.runInThisContext vm.runInNewContext"),
+	Timers:     globally("setTimeout setInterval"),
 	WeakHashes: facts.NamesOf("md5 sha1 crypto-js.MD5 crypto-js.SHA1 CryptoJS.MD5 CryptoJS.SHA1"),
 	Hashes:     facts.NamesOf(".createHash crypto.createHash crypto.hash crypto.subtle.digest"),
 	Random:     globally("Math.random"),

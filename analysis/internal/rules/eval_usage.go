@@ -1,6 +1,11 @@
 package rules
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/iris/iris/analysis/internal/facts"
+)
 
 var evalUsage = smell("eval-usage", func(p *pass) {
 	for call, arguments := range p.callsTo(p.Vocabulary.Evals) {
@@ -13,6 +18,12 @@ var evalUsage = smell("eval-usage", func(p *pass) {
 		}
 		// Ruby passes a block, which is no string, with an ampersand.
 		if !p.isFixed(code) && !strings.HasPrefix(p.Text(code.Span), "&") {
+			p.reportCall(call, "%s runs a string that is not fixed as code.", call.Method)
+		}
+	}
+	isText := func(part facts.Value) bool { return part.IsString }
+	for call, arguments := range p.callsTo(p.Vocabulary.Timers) {
+		if len(arguments) > 0 && slices.ContainsFunc(p.Flatten(arguments[0]), isText) && !p.isFixed(arguments[0]) {
 			p.reportCall(call, "%s runs a string that is not fixed as code.", call.Method)
 		}
 	}
