@@ -13,7 +13,7 @@ import (
 )
 
 // A Source is a tree of files, and what applies to each.
-type Source interface {
+type Source = interface {
 	fs.FS
 	// Settings returns a file's settings, and whether they ignore it. An error ends the scan.
 	Settings(file, language string) (settings *report.Settings, ignored bool, err error)
@@ -65,10 +65,7 @@ type Request struct {
 
 // Scan analyses a file or a folder. When ctx ends first, it returns what it has, marked partial.
 func (a *Analyser) Scan(ctx context.Context, r Request) (report.Scan, error) {
-	return a.scanner.Scan(ctx, scan.Request{
-		Source: r.Source, Path: r.Path, IsFolder: r.IsFolder, CacheDir: r.CacheDir,
-		Name: r.Name, Outlines: r.Outlines, SecretsEverywhere: r.SecretsEverywhere, Unchanged: r.Unchanged, Progress: r.Progress,
-	})
+	return a.scanner.Scan(ctx, scan.Request(r))
 }
 
 // Gate judges files by their gate keys, and returns the findings behind the rules that fail. General

@@ -12,8 +12,8 @@ import (
 	"github.com/iris/iris/analysis/report"
 )
 
-// Source is analysis.Source, which documents it.
-type Source interface {
+// Source is analysis.Source, which documents it. Both are aliases, so that one Request converts to the other.
+type Source = interface {
 	fs.FS
 	Settings(file, language string) (settings *report.Settings, ignored bool, err error)
 	GitIgnores(name string) bool
