@@ -3,13 +3,10 @@ package project
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
-
-	"golang.org/x/mod/modfile"
 
 	"github.com/iris/iris/analysis/internal/rules"
 	"github.com/iris/iris/analysis/report"
@@ -35,29 +32,13 @@ func (n *Nearby) countThirdParty(file string, packages []string) int {
 	if path.Ext(file) != ".go" {
 		return len(slices.DeleteFunc(slices.Clone(packages), func(name string) bool { return n.standsBeside(file, name) }))
 	}
-	manifest := goManifestOf(n.Files, file)
-	required := map[string]bool{}
-	if parsed, err := modfile.ParseLax("go.mod", manifest, nil); err == nil {
-		for _, requirement := range parsed.Require {
-			required[requirement.Mod.Path] = true
-		}
-	}
-	own, modules := modfile.ModulePath(manifest), map[string]bool{}
+	module, others := n.goModuleOf(path.Dir(file)), map[string]bool{}
 	for _, name := range packages {
-		if !strings.HasPrefix(name+"/", own+"/") {
-			modules[moduleOf(name, required)] = true
+		if !strings.HasPrefix(name+"/", module.path+"/") {
+			others[module.providerOf(name)] = true
 		}
 	}
-	return len(modules)
-}
-
-func moduleOf(name string, required map[string]bool) string {
-	for prefix := name; strings.Contains(prefix, "/"); prefix = prefix[:strings.LastIndex(prefix, "/")] {
-		if required[prefix] {
-			return prefix
-		}
-	}
-	return name
+	return len(others)
 }
 
 // standsBeside reports whether a folder or module of that name is in one of the folders above the file.
@@ -86,17 +67,4 @@ func (n *Nearby) modulesIn(dir string) map[string]bool {
 	}
 	n.modules.Store(dir, names)
 	return names
-}
-
-func goManifestOf(files fs.FS, file string) []byte {
-	const enough = 64 << 10
-	for dir := file; dir != "."; {
-		dir = path.Dir(dir)
-		if manifest, err := files.Open(path.Join(dir, "go.mod")); err == nil {
-			start, _ := io.ReadAll(io.LimitReader(manifest, enough))
-			_ = manifest.Close()
-			return start
-		}
-	}
-	return nil
 }

@@ -15,8 +15,8 @@ import (
 // Nearby answers what one file cannot say of itself, from the folders around it. It reads each once,
 // and is safe for concurrent use.
 type Nearby struct {
-	Files             fs.FS
-	byFolder, modules sync.Map
+	Files                        fs.FS
+	byFolder, modules, goModules sync.Map
 }
 
 // Confirm drops the hits that another file of the folder disproves: a package's private function may
