@@ -67,7 +67,8 @@ func (a Arguments) Seconds(name string) time.Duration {
 // Check returns the first way in which arguments do not fit the tool, and what to do, or two empty strings.
 func (t Tool) Check(arguments Arguments) (reason, remedy string) {
 	var names []string
-	for _, parameter := range t.Accepts() {
+	accepted := t.Accepts()
+	for _, parameter := range accepted {
 		names = append(names, parameter.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
@@ -78,7 +79,7 @@ func (t Tool) Check(arguments Arguments) (reason, remedy string) {
 			return fmt.Sprintf("%s has no argument %q; the nearest is %q.", t.Name, secret.Excerpt(name, 60), text.Nearest(name, names)),
 				"Its arguments are " + strings.Join(names, ", ") + "."
 		case string(arguments[name]) != "null":
-			if want := t.Accepts()[at].unmet(arguments[name]); want != "" {
+			if want := accepted[at].unmet(arguments[name]); want != "" {
 				return fmt.Sprintf("The argument %s must be %s.", name, want), "Correct it, or leave it out."
 			}
 		}
