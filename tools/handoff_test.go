@@ -115,7 +115,7 @@ func TestWithoutGitAPersonIsWarned(t *testing.T) {
 func TestASettingsLinkQuotesNoOtherFile(t *testing.T) {
 	b := newBench(t, files{
 		"hush/.irisconfig.json": handoffOff, "hush/people.json": `{"private": 1}`, "open/a.js": "", "open/.irisconfig.json": "-> ../hush/people.json",
-		"shared/base.irisconfig.json": "{}", "fine/a.js": "", "fine/.irisconfig.json": "-> ../shared/base.irisconfig.json",
+		"common/base.irisconfig.json": "{}", "fine/a.js": "", "fine/.irisconfig.json": "-> ../common/base.irisconfig.json",
 	})
 	if r := b.refused("open/a.js", "CONFIG_INVALID"); strings.Contains(r.Message, "private") {
 		t.Errorf("got %s", r.Message)
