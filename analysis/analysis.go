@@ -61,6 +61,8 @@ type Request struct {
 	Unchanged func(file string) bool
 	// Progress, if set, is called as each file is done.
 	Progress func(done, total int)
+	// Keep, if not nil, is given what a later verification needs of each file.
+	Keep Snapshot
 }
 
 // Scan analyses a file or a folder. When ctx ends first, it returns what it has, marked partial.

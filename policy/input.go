@@ -127,6 +127,7 @@ type Problems struct {
 	Git             *Problem `json:"git,omitempty"`
 	Path            *Problem `json:"path,omitempty"`
 	Arguments       *Problem `json:"arguments,omitempty"`
+	Handle          *Problem `json:"handle,omitempty"`
 	Audit           *Problem `json:"audit,omitempty"`
 }
 

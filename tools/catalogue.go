@@ -19,6 +19,9 @@ type Tool struct {
 func (g *Gateway) Tools() []Tool {
 	var listed []Tool
 	for _, tool := range g.tools {
+		if tool.Unlisted {
+			continue
+		}
 		properties := map[string]builtin.Parameter{}
 		for _, parameter := range tool.Accepts() {
 			properties[parameter.Name] = parameter

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/iris/iris/auth"
+	"github.com/iris/iris/internal/audit"
 	"github.com/iris/iris/internal/preferences"
 	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/internal/text"
@@ -28,6 +29,10 @@ type facts struct {
 	signIn  auth.Facts
 	view    *workspace.View
 	notices []string
+	// named is the path that the call is about: its own, or that of its handle.
+	named string
+	// written is filled in once the tool has run.
+	written []audit.Written
 }
 
 func (g *Gateway) gather(ctx context.Context, id string, call Call) *facts {
@@ -40,13 +45,14 @@ func (g *Gateway) gather(ctx context.Context, id string, call Call) *facts {
 	}
 	f.addCall(g.tools)
 	f.addSignIn()
+	f.addHandle(g.handles)
 	f.addPlace(ctx, g.workspaces)
 	return f
 }
 
 func (f *facts) addCall(tools []builtin.Tool) {
 	f.tool = builtin.Tool{Name: secret.Excerpt(f.call.Tool, longestName)}
-	if at := slices.IndexFunc(tools, func(tool builtin.Tool) bool { return tool.Name == f.call.Tool }); at >= 0 {
+	if at := slices.IndexFunc(tools, func(tool builtin.Tool) bool { return tool.Name == f.call.Tool }); at >= 0 && (!tools[at].Unlisted || f.call.Surface != MCP) {
 		f.tool = tools[at]
 	}
 	var arguments builtin.Arguments
@@ -70,7 +76,7 @@ func (f *facts) addCall(tools []builtin.Tool) {
 	f.input.Call = policy.Call{
 		Tool: f.tool.Name, Server: "iris", Surface: string(f.call.Surface), Agent: f.call.Agent || f.call.Surface != CLI,
 		Client: secret.Excerpt(f.call.Client, longestName), Scope: "none", Arguments: arguments,
-		Repository: f.tool.Repository, Writes: f.tool.Writes, Network: f.tool.Network,
+		Repository: f.tool.Repository, Writes: f.tool.Writes && (f.tool.WritesWith == "" || arguments.Flag(f.tool.WritesWith)), Network: f.tool.Network,
 	}
 }
 

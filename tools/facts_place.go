@@ -47,7 +47,7 @@ func (f *facts) addPlace(ctx context.Context, workspaces *workspace.Reader) {
 
 // addPath returns the folders whose settings govern the path: its own, then that of each link on the way.
 func (f *facts) addPath() []string {
-	root, named := f.view.Root, builtin.Arguments(f.input.Call.Arguments).Text("path")
+	root, named := f.view.Root, f.named
 	if len(named) > builtin.LongestText {
 		named = "" // the arguments are at fault, and are reported as that
 	}

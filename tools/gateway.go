@@ -15,6 +15,7 @@ import (
 	"github.com/iris/iris/analysis"
 	"github.com/iris/iris/auth"
 	"github.com/iris/iris/internal/audit"
+	"github.com/iris/iris/internal/handle"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/status"
 	"github.com/iris/iris/internal/workspace"
@@ -32,6 +33,7 @@ type Gateway struct {
 	workspaces *workspace.Reader
 	engine     *policy.Engine
 	log        *audit.Log
+	handles    *handle.Store
 	analyser   *analysis.Analyser
 }
 
@@ -40,12 +42,15 @@ func New(signIn *auth.Store) *Gateway {
 	home := state.Dir(signIn.Home())
 	return &Gateway{
 		home: home, session: audit.NewID(), tools: builtin.All(), signIn: signIn, workspaces: workspace.NewReader(string(home)),
-		engine: policy.NewEngine(), log: audit.Open(home, time.Now), analyser: analysis.New(),
+		engine: policy.NewEngine(), log: audit.Open(home, time.Now), handles: handle.Open(home), analyser: analysis.New(),
 	}
 }
 
 // Close stops the analysis processes. No call may be in progress.
-func (g *Gateway) Close() { g.analyser.Close() }
+func (g *Gateway) Close() {
+	g.analyser.Close()
+	g.handles.Close()
+}
 
 // Call decides, records and runs one call. Whatever goes wrong, the Result explains it.
 func (g *Gateway) Call(ctx context.Context, call Call) (result Result) {
@@ -95,7 +100,8 @@ func (g *Gateway) run(ctx context.Context, f *facts, decision policy.Decision) (
 	}()
 	granted, err := grant.New(grant.Terms{
 		Decided: *decision.Grant, View: f.view, Target: grant.Target{Path: f.input.Call.Path, Scope: f.input.Call.Scope},
-		Analyser: g.analyser, CacheDir: g.home.Path("cache"), MaxScan: cmp.Or(f.call.MaxScan, builtin.MaxScanSeconds*time.Second),
+		Analyser: g.analyser, Home: g.home, Handles: g.handles, IsServer: f.call.Surface == MCP, Now: f.input.Now,
+		MaxResponseBytes: f.call.MaxResponseBytes, MaxScan: cmp.Or(f.call.MaxScan, builtin.MaxScanSeconds*time.Second),
 		Progress: f.call.Progress,
 		Status:   func() status.Report { return g.status(ctx, f, decision) },
 	})
@@ -103,6 +109,7 @@ func (g *Gateway) run(ctx context.Context, f *facts, decision policy.Decision) (
 		return nil, nil, err
 	}
 	defer granted.Close()
+	defer func() { f.written = granted.Written() }()
 	output, err = f.tool.Run(ctx, granted, f.input.Call.Arguments)
 	return output, granted.Notices(), err
 }

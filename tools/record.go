@@ -42,14 +42,23 @@ func (g *Gateway) recordDecision(f *facts, decision policy.Decision) error {
 		entry.Verdict, entry.Code = "refuse", decision.Refusal.Code
 	}
 	record := g.recordFor(f, audit.TypeDecision)
-	record.Decision = &entry
+	if record.Decision = &entry; decision.Grant != nil && decision.Grant.Write {
+		return g.log.AppendSynced(record)
+	}
 	return g.log.Append(record)
 }
 
 func (g *Gateway) recordOutcome(f *facts, outcome audit.Outcome) error {
 	record := g.recordFor(f, audit.TypeOutcome)
 	record.Outcome = &outcome
-	return g.log.Append(record)
+	// A record has a limit, so a long list of files goes on in further ones.
+	const mostPerRecord = 200
+	for written := f.written; ; record.Outcome = &(audit.Outcome{Status: outcome.Status}) {
+		record.Outcome.Written, written = written[:min(len(written), mostPerRecord)], written[min(len(written), mostPerRecord):]
+		if err := g.log.Append(record); err != nil || len(written) == 0 {
+			return err
+		}
+	}
 }
 
 func (g *Gateway) recordFor(f *facts, recordType string) audit.Record {

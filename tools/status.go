@@ -24,6 +24,9 @@ func (g *Gateway) status(ctx context.Context, f *facts, decision policy.Decision
 		Organisations: organisationsOf(f.input), Tools: map[string]map[string]string{}, Refusals: []*policy.Refusal{},
 	}
 	for _, tool := range g.tools {
+		if tool.Unlisted {
+			continue
+		}
 		report.Tools[tool.Name] = map[string]string{}
 		scopes := []string{"none"}
 		if tool.Repository {

@@ -27,6 +27,11 @@ type Check struct {
 	WithheldByPolicy int       `json:"withheldByPolicy"`
 	Partial          bool      `json:"partial"`
 	NextCursor       string    `json:"nextCursor,omitempty"`
+
+	// RefactorPlanAvailable says that there is a size or complexity finding, and comes with the other two.
+	RefactorPlanAvailable bool   `json:"refactorPlanAvailable"`
+	RefactorHint          string `json:"refactorHint,omitempty"`
+	BaselineID            string `json:"baseline_id,omitempty"`
 }
 
 // SeverityCounts counts findings by severity.

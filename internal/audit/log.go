@@ -37,7 +37,12 @@ func (l *Log) Dir() string { return string(l.dir) }
 
 // Append masks a record and adds it to the chain. Once it returns nil, the record survives the
 // death of this process.
-func (l *Log) Append(record Record) error {
+func (l *Log) Append(record Record) error { return l.append(record, false) }
+
+// AppendSynced is Append for a record that must survive a power cut too.
+func (l *Log) AppendSynced(record Record) error { return l.append(record, true) }
+
+func (l *Log) append(record Record, synced bool) error {
 	l.queue.Lock()
 	defer l.queue.Unlock()
 	unlock, err := l.dir.Lock(lockName)
@@ -63,7 +68,7 @@ func (l *Log) Append(record Record) error {
 		lines = append(append(lines, line...), '\n')
 		at.last = link{Version: formatVersion, Seq: next.Seq, Hash: hashOf(line)}
 	}
-	if err := l.write(at, lines); err != nil {
+	if err := l.write(at, lines, synced); err != nil {
 		return err
 	}
 	return l.writeHead(at.last)
@@ -117,13 +122,16 @@ func (at position) recoveries(session string) []Record {
 }
 
 // write puts lines over any torn bytes. What a failed write leaves is torn in its turn.
-func (l *Log) write(at position, lines []byte) error {
+func (l *Log) write(at position, lines []byte, synced bool) error {
 	file, err := os.OpenFile(l.dir.Path(at.segment), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
 	if _, err = file.WriteAt(lines, at.end); err == nil && len(at.torn) > len(lines) {
 		err = file.Truncate(at.end + int64(len(lines)))
+	}
+	if err == nil && synced {
+		err = file.Sync()
 	}
 	return errors.Join(err, file.Close())
 }

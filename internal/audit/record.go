@@ -60,6 +60,14 @@ type Outcome struct {
 	Code       string         `json:"code,omitempty"`
 	DurationMS float64        `json:"durationMs"`
 	Counts     map[string]int `json:"counts,omitempty"`
+	Written    []Written      `json:"written,omitempty"`
+}
+
+// Written is a file that a call changed, with the SHA-256 of its bytes. Before is "" for a new file.
+type Written struct {
+	Path   string `json:"path"`
+	Before string `json:"before"`
+	After  string `json:"after"`
 }
 
 // Auth records a sign-in, a sign-out or the forgetting of an issuer.

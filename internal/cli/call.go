@@ -26,6 +26,15 @@ type arguments struct {
 	Cursor      string   `json:"cursor,omitempty"`
 	MaxSeconds  *float64 `json:"max_seconds,omitempty"`
 	SessionKey  string   `json:"session_key,omitempty"`
+
+	Rule         string   `json:"rule,omitempty"`
+	FindingIDs   []string `json:"finding_ids,omitempty"`
+	Apply        bool     `json:"apply,omitempty"`
+	PreviewToken string   `json:"preview_token,omitempty"`
+	BaselineID   string   `json:"baseline_id,omitempty"`
+
+	// root, if set, is the folder to find the root from, in place of Path.
+	root string
 }
 
 func (a *app) addScanFlags(command *cobra.Command, args *arguments) {
@@ -43,12 +52,18 @@ func pathIn(args []string) string { return cmp.Or(append(args, "")[0], ".") }
 // call sends one call through the gateway, and decodes a success into result. It prints the JSON, a
 // refusal and the notices itself. Showing a result as text is left to show.
 func call[T any](ctx context.Context, a *app, tool string, args arguments, show func(result T, root string) error) (T, error) {
+	return callQuietlyIf(ctx, a, tool, args, show, func(T) bool { return false })
+}
+
+// callQuietlyIf is call, except that it prints nothing of a success for which quiet holds.
+func callQuietlyIf[T any](ctx context.Context, a *app, tool string, args arguments, show func(result T, root string) error, quiet func(T) bool) (T, error) {
 	var result T
 	place, err := filepath.Abs(cmp.Or(args.Path, "."))
 	if err != nil {
 		return result, err
 	}
-	root := workspace.RootFor(place)
+	start, _ := filepath.Abs(cmp.Or(args.root, place))
+	root := workspace.RootFor(start)
 	if args.SessionKey = a.sessionKey; args.Path != "" {
 		args.Path = place
 	}
@@ -66,7 +81,7 @@ func call[T any](ctx context.Context, a *app, tool string, args arguments, show 
 	})
 	bar.clear()
 	if answer.Refusal == nil {
-		if err := json.Unmarshal(answer.JSON, &result); err != nil {
+		if err := json.Unmarshal(answer.JSON, &result); err != nil || quiet(result) {
 			return result, err
 		}
 	}

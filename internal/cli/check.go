@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -63,8 +64,18 @@ func (a *app) showCheck(check report.Check, root string) error {
 	}
 	a.showForPeople(check.Findings, check.Skipped, root)
 	showLeftOut(a.out, check.Excluded, check.WithheldByPolicy, check.NextCursor)
+	a.showNextSteps(check, pathsFromHere(root)(check.Path))
 	showScore(a.out, a.verdict(check.Passed, check.FailedBecause), check)
 	return nil
+}
+
+func (a *app) showNextSteps(check report.Check, path string) {
+	if fixable := slices.DeleteFunc(slices.Clone(check.Findings), func(f report.Finding) bool { return !f.Fixable }); len(fixable) > 0 {
+		terminal.Say(a.out, "`iris fix --safe %s` mends %s.", shellWord(path), text.Count(len(fixable), "finding"))
+	}
+	if check.RefactorPlanAvailable {
+		terminal.Say(a.out, "`iris refactor %s` plans how to split what is too long or too complex.", shellWord(path))
+	}
 }
 
 type labelledCount struct {

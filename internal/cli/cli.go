@@ -36,6 +36,7 @@ type app struct {
 	in          io.Reader
 	out, errOut io.Writer
 	getenv      func(string) string
+	interrupted <-chan struct{}
 	// options is completed with the state folder before a command runs.
 	options auth.Options
 	signIn  *auth.Store
@@ -52,8 +53,13 @@ type app struct {
 func Main(options auth.Options) int {
 	heap.Relax()
 	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr, getenv: os.Getenv, options: options, format: terminal.Text}
-	err := terminal.Execute(a.rootCommand())
+	root := a.rootCommand()
+	err := terminal.Execute(root)
 	if err == nil {
+		return 0
+	}
+	if command, _, _ := root.Find(os.Args[1:]); command != nil && command.Annotations[runByHosts] != "" {
+		terminal.SayError(a.errOut, "iris", err)
 		return 0
 	}
 	if code, ok := errors.AsType[exitCode](err); ok {
@@ -72,7 +78,10 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Code analysis for coding agents, on your organisation's terms",
 		Long: "Iris checks code for people and for coding agents. Every call is decided by policy and recorded.\n\n" +
 			"It exits 0 on a pass, 1 on a failed check, 2 on a usage or tool error, and 3 on a refusal.",
-		PersistentPreRunE: func(*cobra.Command, []string) error { return a.prepare() },
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			a.interrupted = command.Context().Done()
+			return a.prepare()
+		},
 	}
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)
@@ -82,7 +91,8 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.agent, "agent", false, "the call is an agent's, so handoff restrictions apply")
 	flags.StringVar(&a.sessionKey, "session-key", "", "group calls under this `key` in the audit log")
 	flags.IntVar(&a.maxResponseBytes, "max-response-bytes", 0, "cut results to this size (default 32000 or less over MCP, else no limit)")
-	root.AddCommand(a.checkCommand(), a.explainCommand(), a.gateCommand(), a.configCommand(), a.statusCommand(), a.mcpCommand(), a.authCommand(), a.auditCommand())
+	root.AddCommand(a.checkCommand(), a.explainCommand(), a.gateCommand(), a.fixCommand(), a.refactorCommand(), a.rulesCommand(), a.hookCommand(),
+		a.configCommand(), a.statusCommand(), a.mcpCommand(), a.authCommand(), a.auditCommand())
 	return root
 }
 

@@ -117,6 +117,12 @@ func keysOf(setting string) []string {
 	switch setting {
 	case "healthScoreWeights":
 		return slices.Sorted(maps.Keys(report.DefaultSettings().HealthScoreWeights))
+	case "verify":
+		return report.VerifyChecks()
+	case "ranking":
+		return report.SuggestionKinds()
+	case "destinations":
+		return []string{"types", "constants", "helpers", report.MoveTypes, report.ExtractConstants, report.MoveFunctionCluster}
 	case "severityOverrides":
 		var ids []string
 		for _, rule := range report.Rules() {
@@ -140,6 +146,10 @@ func (p *parser) list(m member) jsonValue {
 		}
 		if m.name == "ignoreFiles" && !doublestar.ValidatePattern(item.literal().String()) {
 			return p.mismatch(item, "a valid glob")
+		}
+		if known := append(report.FixIDs(), report.SuggestionKinds()...); m.name == "disable" && !slices.Contains(known, item.literal().String()) {
+			p.unknown(member{name: item.literal().String(), at: element.StartOffset}, known)
+			continue
 		}
 		items = append(items, item.literal().String())
 	}

@@ -42,6 +42,21 @@ func Merge(sources []Source, language string) Merged {
 	return m
 }
 
+// Frozen returns the file's settings alone, without its comments, as text that Parse takes. For no
+// file, or an invalid one, it is "".
+func (f *File) Frozen() string {
+	if f == nil || f.Fault != nil {
+		return ""
+	}
+	all := block{}
+	maps.Copy(all, f.settings)
+	if len(f.byLanguage) > 0 {
+		all[languagesKey], _ = json.Marshal(f.byLanguage) // each value was checked when parsed
+	}
+	encoded, _ := json.Marshal(all)
+	return string(encoded)
+}
+
 // Languages lists those that one of the files has a block for.
 func Languages(sources []Source) []string {
 	named := map[string]block{}

@@ -71,21 +71,23 @@ func OpenTree(ctx context.Context, top, commit string) (*Tree, error) {
 	return t, err
 }
 
-// Holds reports whether a file was committed with this content, whichever line endings were checked out.
+// Holds reports whether a file was committed with this content.
 func (t *Tree) Holds(name string, content []byte) bool {
 	entry := t.entries[name]
-	if entry == nil || entry.IsDir() {
-		return false
-	}
+	return entry != nil && !entry.IsDir() && IsBlob(entry.id, content)
+}
+
+// IsBlob reports whether content is that of a blob, whichever line endings were checked out.
+func IsBlob(id string, content []byte) bool {
 	idOf := func(content []byte) string {
 		blob := append(fmt.Appendf(nil, "blob %d\x00", len(content)), content...)
-		if len(entry.id) == 2*sha256.Size {
+		if len(id) == 2*sha256.Size {
 			return fmt.Sprintf("%x", sha256.Sum256(blob))
 		}
 		// iris-ignore: weak-hashing -- this is how git names a blob
 		return fmt.Sprintf("%x", sha1.Sum(blob))
 	}
-	return idOf(content) == entry.id || idOf(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))) == entry.id
+	return idOf(content) == id || idOf(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))) == id
 }
 
 // ReadDir implements fs.ReadDirFS.

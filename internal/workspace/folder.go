@@ -123,7 +123,7 @@ func (v *View) readConfig(f *Folder) *config.File {
 			return config.Invalid(fault)
 		}
 	}
-	raw, err := readBounded(path, config.MaxBytes+1)
+	raw, err := ReadBounded(path, config.MaxBytes+1)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
@@ -152,7 +152,8 @@ var ErrNotRegular = errors.New("it is not a regular file")
 // ReadFlags open a file without waiting, as opening a FIFO otherwise would.
 const ReadFlags = os.O_RDONLY | syscall.O_NONBLOCK
 
-func readBounded(path string, limit int64) ([]byte, error) {
+// ReadBounded returns up to limit bytes of a regular file.
+func ReadBounded(path string, limit int64) ([]byte, error) {
 	file, err := os.OpenFile(path, ReadFlags, 0)
 	if err != nil {
 		return nil, err

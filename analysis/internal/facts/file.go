@@ -26,7 +26,11 @@ type File struct {
 	Functions []*Function
 	Imports   []Import
 	// Exports are the names that other files can import.
-	Exports     []string
+	Exports []string
+	Offer   Offer
+	// TypeExports are the Exports that do not exist when the program runs.
+	TypeExports []string
+	Links       []Link
 	Calls       []Call
 	Assignments []Assignment
 	// Strings cover the text of each string, between its quotes and around its holes. Joins are the
@@ -46,6 +50,7 @@ type File struct {
 	Comments     []Span
 	Bindings     []*Binding
 	SyntaxErrors []int
+	Layout       func() *Layout
 
 	lineStarts []int
 	scopes     []*scope

@@ -38,14 +38,14 @@ func effort(block []*Statement, depth int, outer StatementKind) int {
 	return total
 }
 
-// HighestComplexity is the top of the scale that Complexity uses.
-const HighestComplexity = 10
+// HighestComplexity is the top of the scale that Complexity uses, and EffortPerPoint how much of the
+// two measures' sum makes one step on it.
+const HighestComplexity, EffortPerPoint = 10, 2 * 3
 
 // Complexity is from 1 to HighestComplexity: a third of the mean of the two measures, rounded up.
 // The mean keeps a long, flat switch from scoring as a tangle does.
 func (f *Function) Complexity() int {
-	const perPoint = 2 * 3
-	return min((f.Cyclomatic()+f.Cognitive()+perPoint-1)/perPoint, HighestComplexity)
+	return min((f.Cyclomatic()+f.Cognitive()+EffortPerPoint-1)/EffortPerPoint, HighestComplexity)
 }
 
 // Length counts a function's lines, from its first to its last.

@@ -99,10 +99,14 @@ func (u uses) mention(name string, at int) {
 }
 
 func spanAt(spans []Span, offset int) (Span, bool) {
-	if i := sort.Search(len(spans), func(i int) bool { return spans[i].End > offset }); i < len(spans) && spans[i].Contains(offset) {
+	if i := firstEndingAfter(spans, offset); i < len(spans) && spans[i].Contains(offset) {
 		return spans[i], true
 	}
 	return Span{}, false
+}
+
+func firstEndingAfter(spans []Span, offset int) int {
+	return sort.Search(len(spans), func(i int) bool { return spans[i].End > offset })
 }
 
 // isDocComment holds for those that tools read names from: documentation, type comments and pragmas.

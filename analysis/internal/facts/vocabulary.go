@@ -28,6 +28,17 @@ type Vocabulary struct {
 	NamesInStrings bool
 	// FormatsCapture says that {name} in a string reads the variable.
 	FormatsCapture bool
+	// NamesMayRun says that a bare name may be a method or a property.
+	NamesMayRun bool
+
+	// BlocksNeedStatement, LastIsValue and LinesMayJoin are the ways in which taking a statement out
+	// can change those around it.
+	BlocksNeedStatement, LastIsValue, LinesMayJoin bool
+	// UnreadIsError says that an import or a local variable that is never read stops the build.
+	UnreadIsError bool
+	// FolderIsScope says that the files of a folder use each other's names with no import, and
+	// FileNamesAreOffered that another file can import any name that this one has at its top.
+	FolderIsScope, FileNamesAreOffered bool
 }
 
 // Names is a set of callees. One that starts with a dot stands for that method of anything, and one

@@ -26,7 +26,7 @@ func parseComponent(source string) (*facts.File, error) {
 		}
 	}
 	builder.Markup = append(builder.Markup, facts.Span{Start: from, End: len(source)})
-	return script(syntax.TypeScript, syntax.TSX).parsePart(string(code), builder)
+	return script(true, syntax.TypeScript, syntax.TSX).parsePart(string(code), builder)
 }
 
 func blank(source string) []byte {

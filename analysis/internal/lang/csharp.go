@@ -35,8 +35,9 @@ var cSharp = Language{"csharp", dialect{
 			ServerCertificateCustomValidationCallback=DangerousAcceptAnyServerCertificateValidator`),
 		Commands: facts.NamesOf("System.CommandLine Spectre.Console"),
 
-		NamesInStrings: true,
+		NamesInStrings: true, NamesMayRun: true, FolderIsScope: true,
 	},
+	load: singleLoad,
 	start: func(w *walker, unit syntax.Node) {
 		// Another part of the class, or Unity, may call a private method.
 		w.shared = strings.Contains(w.Source, "partial ") || strings.Contains(w.Source, "MonoBehaviour")
@@ -62,15 +63,17 @@ var cSharp = Language{"csharp", dialect{
 		"property_declaration":  (*walker).assignment,
 		"class_declaration interface_declaration enum_declaration record_declaration struct_declaration": (*walker).publicType,
 
-		"block declaration_list": (*walker).block,
-		"if_statement":           (*walker).branch,
-		"for_statement foreach_statement while_statement do_statement": statement(facts.Loop),
-		"switch_statement switch_expression":                           statement(facts.Switch),
-		"switch_section switch_expression_arm":                         (*walker).caseUnlessDefault,
-		"try_statement":                                                statement(facts.Try),
-		"catch_clause":                                                 statement(facts.Catch),
-		"conditional_expression":                                       statement(facts.Choice),
-		"goto_statement":                                               statement(facts.Jump),
+		"catch_declaration declaration_pattern declaration_expression": bindingField("name", (*walker).children),
+		"foreach_statement":                          bindingField("left", statement(facts.Loop)),
+		"block declaration_list":                     (*walker).block,
+		"if_statement":                               (*walker).branch,
+		"for_statement while_statement do_statement": statement(facts.Loop),
+		"switch_statement switch_expression":         statement(facts.Switch),
+		"switch_section switch_expression_arm":       (*walker).caseUnlessDefault,
+		"try_statement":                              statement(facts.Try),
+		"catch_clause":                               statement(facts.Catch),
+		"conditional_expression":                     statement(facts.Choice),
+		"goto_statement":                             statement(facts.Jump),
 	}),
 }.parse}
 

@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/iris/iris/analysis/internal/facts"
 )
@@ -22,6 +23,8 @@ var goVocabulary = &facts.Vocabulary{
 	Redirects:  facts.NamesOf(".Redirect"),
 	TrustsAll:  facts.NamesOf("InsecureSkipVerify=true"),
 	Commands:   facts.NamesOf("github.com/spf13/cobra github.com/urfave/cli/v2 github.com/urfave/cli/v3"),
+
+	FolderIsScope: true, UnreadIsError: true,
 }
 
 func parseGo(source string) (*facts.File, error) {
@@ -44,6 +47,7 @@ func parseGo(source string) (*facts.File, error) {
 	}
 	w.children(file)
 	w.Exports = goExports(file)
+	w.File.Layout = sync.OnceValue(func() *facts.Layout { return w.survey(file) })
 	return w.Finish(), nil
 }
 

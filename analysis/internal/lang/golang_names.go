@@ -113,6 +113,7 @@ func (w *goWalker) importSpec(n *ast.ImportSpec) {
 	if n.Name != nil {
 		name = n.Name.Name
 	}
+	w.Links = append(w.Links, facts.Link{Module: module, At: imported.At, Alias: name})
 	// Only the standard library's packages are sure to be named like their paths.
 	isKnown := name != "." && name != "C" && (n.Name != nil || imported.Package == "" && facts.IsDottedName(name))
 	w.Bind(facts.Binding{Name: name, Kind: privateIf(isKnown, facts.Imported), Imports: module, Sites: []facts.Span{w.span(n)}})

@@ -22,8 +22,9 @@ var java = Language{"java", dialect{
 			.hostnameVerifier=true .setSSLHostnameVerifier=INSTANCE .setHostnameVerifier=ALLOW_ALL_HOSTNAME_VERIFIER`),
 		Commands: facts.NamesOf("picocli.CommandLine"),
 
-		NamesInStrings: true,
+		NamesInStrings: true, FolderIsScope: true,
 	},
+	load: singleLoad,
 	handlers: handlersOf(map[string]handler{
 		"line_comment block_comment": (*walker).comment,
 		"string_literal":             (*walker).text,
@@ -38,15 +39,17 @@ var java = Language{"java", dialect{
 		"element_value_pair":                                (*walker).assignment,
 		"class_declaration interface_declaration enum_declaration record_declaration": (*walker).publicType,
 
-		"block class_body": (*walker).block,
-		"if_statement":     (*walker).branch,
-		"for_statement enhanced_for_statement while_statement do_statement": statement(facts.Loop),
-		"switch_expression": statement(facts.Switch),
-		"switch_label":      (*walker).caseUnlessDefault,
-		"try_statement try_with_resources_statement": statement(facts.Try),
-		"catch_clause":                       statement(facts.Catch),
-		"ternary_expression":                 statement(facts.Choice),
-		"break_statement continue_statement": (*walker).jumpIfLabelled,
+		"catch_formal_parameter resource instanceof_expression": bindingField("name", (*walker).children),
+		"enhanced_for_statement":                                bindingField("name", statement(facts.Loop)),
+		"block class_body":                                      (*walker).block,
+		"if_statement":                                          (*walker).branch,
+		"for_statement while_statement do_statement":            statement(facts.Loop),
+		"switch_expression":                                     statement(facts.Switch),
+		"switch_label":                                          (*walker).caseUnlessDefault,
+		"try_statement try_with_resources_statement":            statement(facts.Try),
+		"catch_clause":                                          statement(facts.Catch),
+		"ternary_expression":                                    statement(facts.Choice),
+		"break_statement continue_statement":                    (*walker).jumpIfLabelled,
 	}),
 }.parse}
 
@@ -65,6 +68,7 @@ func (w *walker) javaImport(n syntax.Node) {
 			thirdParty = ""
 		}
 	}
+	w.Links = append(w.Links, w.linkAt(n, module))
 	if w.addImport(n, module, thirdParty); !n.Child("asterisk").Exists() {
 		w.Bind(facts.Binding{Name: facts.LastWord(module), Kind: facts.Imported, Imports: module, Sites: []facts.Span{spanOf(n)}})
 	}

@@ -9,13 +9,16 @@ import (
 
 var (
 	// JavaScript with Flow's annotations mostly parses as TSX.
-	javaScript    = Language{"javascript", script(syntax.JavaScript, syntax.TSX).parse}
-	typeScript    = Language{"typescript", script(syntax.TypeScript).parse}
-	typeScriptJSX = Language{"typescript", script(syntax.TSX).parse}
+	javaScript    = Language{"javascript", script(false, syntax.JavaScript, syntax.TSX).parse}
+	typeScript    = Language{"typescript", script(true, syntax.TypeScript).parse}
+	typeScriptJSX = Language{"typescript", script(true, syntax.TSX).parse}
 )
 
-func script(grammars ...func() *syntax.Grammar) dialect {
-	return dialect{grammars: grammars, gaps: scriptGaps, vocabulary: scriptVocabulary, handlers: scriptHandlers, start: startScript, finish: (*walker).addExports}
+func script(typed bool, grammars ...func() *syntax.Grammar) dialect {
+	return dialect{
+		grammars: grammars, gaps: scriptGaps, vocabulary: scriptVocabulary, handlers: scriptHandlers,
+		start: startScript, finish: (*walker).addExports, load: scriptLoad, typed: typed,
+	}
 }
 
 var scriptGaps = []gap{
@@ -61,7 +64,7 @@ var scriptVocabulary = &facts.Vocabulary{
 	TrustsAll:  facts.NamesOf("rejectUnauthorized=false strictSSL=false NODE_TLS_REJECT_UNAUTHORIZED=0"),
 	Commands:   facts.NamesOf("commander yargs cac meow minimist citty @oclif/core"),
 
-	ExactScopes: true,
+	ExactScopes: true, LinesMayJoin: true,
 }
 
 var scriptHandlers = handlersOf(map[string]handler{
@@ -128,6 +131,7 @@ func (w *walker) scriptFunction(n syntax.Node) {
 func (w *walker) scriptCall(n syntax.Node) {
 	if module := requiredModule(n); module != "" {
 		w.addImport(n, module, npmPackageOf(module))
+		w.linkCall(n, module)
 	}
 	w.Dynamic = w.Dynamic || n.Field("function").Text() == "eval"
 	w.call(n)

@@ -9,7 +9,11 @@ import (
 )
 
 func (w *walker) addExports(program syntax.Node) {
+	w.Offer = w.scriptOffer(program)
 	for statement := range program.Children() {
+		if declared := statement.Field("declaration"); declared.Kind() == "interface_declaration" || declared.Kind() == "type_alias_declaration" {
+			w.TypeExports = append(w.TypeExports, declared.Field("name").Text())
+		}
 		switch assignment := statement.First(); {
 		case statement.Kind() != "export_statement":
 			if assignment.Kind() == "assignment_expression" {

@@ -102,6 +102,7 @@ func (w *walker) moduleStatement(n syntax.Node) {
 	}
 	if module := strings.Trim(source.Text(), `"'`); module != "" {
 		w.addImport(n, module, npmPackageOf(module))
+		w.linkModule(n, module)
 		if n.Kind() == "import_statement" {
 			w.bindImports(n, strings.TrimPrefix(module, "node:"))
 		}

@@ -27,9 +27,11 @@ var python = Language{"python", dialect{
 		TrustsAll:  facts.NamesOf("ssl._create_unverified_context verify=False verify_ssl=False verify_certs=False verify_mode=CERT_NONE cert_reqs=CERT_NONE"),
 		Commands:   facts.NamesOf("argparse optparse click typer fire docopt"),
 
-		NamesInStrings: true,
+		NamesInStrings: true, BlocksNeedStatement: true, FileNamesAreOffered: true,
 	},
+	load: pythonLoad,
 	finish: func(w *walker, module syntax.Node) {
+		w.Offer = w.pythonOffer()
 		w.Exports, w.IsProgram = pythonExports(module), w.IsProgram || strings.Contains(w.Source, "sys.argv")
 	},
 	handlers: handlersOf(map[string]handler{

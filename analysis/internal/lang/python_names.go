@@ -27,6 +27,7 @@ var pythonLibrary = facts.NamesOf(`abc aifc annotationlib antigravity argparse a
 	zipfile zipimport zlib zoneinfo`)
 
 func (w *walker) pythonImport(n syntax.Node) {
+	w.linkPython(n)
 	from := n.Field("module_name").Text()
 	if from != "" {
 		w.addImport(n, from, pythonPackageOf(from))

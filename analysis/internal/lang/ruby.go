@@ -20,6 +20,8 @@ var ruby = Language{"ruby", dialect{
 		Redirects:  facts.NamesOf(".redirect_to .redirect"),
 		TrustsAll:  facts.NamesOf("verify_mode=VERIFY_NONE ssl_verify_mode=VERIFY_NONE verify_ssl=false"),
 		Commands:   facts.NamesOf("optparse thor rake"),
+
+		NamesMayRun: true, LastIsValue: true,
 	},
 	handlers: handlersOf(map[string]handler{
 		"comment":             (*walker).comment,
@@ -40,11 +42,11 @@ var ruby = Language{"ruby", dialect{
 			}
 			w.function(n)
 		},
-		"lambda":              (*walker).function,
-		"block_parameters":    (*walker).bindNames,
-		"pair":                (*walker).assignment,
-		"operator_assignment": (*walker).reassignment,
-		"assignment":          func(w *walker, n syntax.Node) { w.declare(n, !w.AtTop(), w.Hoist) },
+		"lambda":                              (*walker).function,
+		"block_parameters exception_variable": (*walker).bindNames,
+		"pair":                                (*walker).assignment,
+		"operator_assignment":                 (*walker).reassignment,
+		"assignment":                          func(w *walker, n syntax.Node) { w.declare(n, !w.AtTop(), w.Hoist) },
 		"class module": func(w *walker, n syntax.Node) {
 			if name := n.Field("name"); name.Exists() {
 				w.Exports = append(w.Exports, name.Text())
@@ -52,8 +54,9 @@ var ruby = Language{"ruby", dialect{
 			w.children(n)
 		},
 
-		"if unless elsif if_modifier unless_modifier":   entryPoint("__FILE__"),
-		"for while until while_modifier until_modifier": statement(facts.Loop),
+		"if unless elsif if_modifier unless_modifier": entryPoint("__FILE__"),
+		"while until while_modifier until_modifier":   statement(facts.Loop),
+		"for":                    bindingField("pattern", statement(facts.Loop)),
 		"case case_match":        statement(facts.Switch),
 		"when in_clause":         statement(facts.Case),
 		"begin":                  statement(facts.Try),
@@ -75,6 +78,12 @@ func (w *walker) rubyCall(n syntax.Node) {
 			gem = ""
 		}
 		w.addImport(n, module, gem)
+		if name == "require_relative" {
+			module = "./" + module
+		}
+		if !argument.Child("interpolation").Exists() {
+			w.Links = append(w.Links, w.linkAt(n, module))
+		}
 	}
 	if text := n.Text(); text == "binding.pry" || text == "binding.irb" {
 		w.Breakpoints = append(w.Breakpoints, n.Start())

@@ -28,8 +28,9 @@ var rust = Language{"rust", dialect{
 		TrustsAll:  facts.NamesOf(".danger_accept_invalid_certs=true .danger_accept_invalid_hostnames=true .set_verify=NONE"),
 		Commands:   facts.NamesOf("clap structopt argh"),
 
-		NamesInStrings: true, FormatsCapture: true,
+		NamesInStrings: true, FormatsCapture: true, FileNamesAreOffered: true,
 	},
+	load: rustLoad,
 	// A module in another file can use this one's private names.
 	start: func(w *walker, _ syntax.Node) { w.shared = childModule.MatchString(w.Source) },
 	handlers: handlersOf(map[string]handler{
@@ -50,14 +51,19 @@ var rust = Language{"rust", dialect{
 			if strings.Contains(attributesOf(w, n), "test") {
 				w.Tests = append(w.Tests, spanOf(n))
 			}
+			if !n.Field("body").Exists() {
+				w.linkRust(n, "mod "+n.Field("name").Text())
+			}
 			w.children(n)
 		}),
+		"let_condition":  bindingField("pattern", (*walker).children),
+		"for_expression": bindingField("pattern", statement(facts.Loop)),
 
-		"block":         (*walker).block,
-		"if_expression": (*walker).branch,
-		"for_expression while_expression loop_expression": statement(facts.Loop),
+		"block":                                (*walker).block,
+		"if_expression":                        (*walker).branch,
+		"while_expression loop_expression":     statement(facts.Loop),
 		"match_expression":                     statement(facts.Switch),
-		"match_arm":                            (*walker).caseUnlessDefault,
+		"match_arm":                            bindingField("pattern", (*walker).caseUnlessDefault),
 		"break_expression continue_expression": (*walker).jumpIfLabelled,
 	}),
 }.parse}
@@ -115,6 +121,7 @@ func (w *walker) rustUse(declaration, n syntax.Node, prefix string) {
 			crate = ""
 		}
 		w.addImport(n, module, crate)
+		w.linkRust(declaration, module)
 		if name := facts.LastWord(cmp.Or(n.Field("alias").Text(), module)); name != "" {
 			plain := name == strings.ToLower(name) || isStandard && rustTypes[name]
 			private := plain && !isPublic(declaration) && !w.shared && attributesOf(w, declaration) == ""

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/iris/iris/analysis/internal/facts"
 	"github.com/iris/iris/analysis/internal/syntax"
@@ -18,6 +19,10 @@ type dialect struct {
 	handlers   map[string]handler
 	// start and finish, if set, see the whole tree before and after the walk.
 	start, finish handler
+	// load, if set, describes a node that is an import statement.
+	load func(*walker, syntax.Node) (facts.Load, bool)
+	// typed tells TypeScript from JavaScript.
+	typed bool
 }
 
 // handlersOf takes handlers by lists of kinds.
@@ -41,7 +46,11 @@ func (d dialect) parsePart(code string, builder *facts.Builder) (*facts.File, er
 	if err != nil {
 		return nil, err
 	}
-	w := &walker{Builder: builder, handlers: d.handlers}
+	w := &walker{Builder: builder, handlers: d.handlers, typed: d.typed}
+	if d.load == nil {
+		d.load = noLoad
+	}
+	w.File.Layout = sync.OnceValue(func() *facts.Layout { return w.survey(tree.Root(), d.load) })
 	w.SyntaxErrors = tree.Errors()
 	for _, step := range []handler{d.start, (*walker).children, d.finish} {
 		if step != nil {
@@ -56,6 +65,7 @@ type walker struct {
 	handlers map[string]handler
 	// shared says that other files can use this one's top-level names without importing them.
 	shared bool
+	typed  bool
 }
 
 func (w *walker) visit(n syntax.Node) {
@@ -201,6 +211,33 @@ func parametersOf(function syntax.Node) []syntax.Node {
 
 var notParameters = facts.NamesOf(`comment line_comment block_comment keyword_separator positional_separator self_parameter
 	receiver_parameter block_parameter attribute_item attribute_list`)
+
+// bindingField declares the names in one field of a node, and then goes on as next does.
+func bindingField(field string, next handler) handler {
+	return func(w *walker, n syntax.Node) {
+		// A capitalised name in a pattern is a constant or a variant, and a guard declares nothing.
+		if pattern := n.Field(field); pattern.Kind() == "match_pattern" {
+			w.bindLowerCase(pattern.First())
+		} else {
+			w.bindLowerCase(pattern)
+		}
+		next(w, n)
+	}
+}
+
+func (w *walker) bindLowerCase(n syntax.Node) {
+	switch kind := n.Kind(); {
+	case n.Role() == "type" || strings.HasPrefix(kind, "scoped_"):
+	case kind == "identifier" || kind == "shorthand_field_identifier":
+		if first := n.Text()[:min(len(n.Text()), 1)]; first == strings.ToLower(first) {
+			w.Bind(declared(n, 0))
+		}
+	default:
+		for child := range n.Children() {
+			w.bindLowerCase(child)
+		}
+	}
+}
 
 // bindNames declares each name of a parameter or pattern, as one that is not checked for use.
 func (w *walker) bindNames(n syntax.Node) {

@@ -85,12 +85,13 @@ func blocksOf(pairs []pair) []pair {
 }
 
 func (b pair) hit(file int, paths []string, prints []Fingerprint) rules.Hit {
-	where := fmt.Sprintf("line %d", prints[b.twin.file].at(int(b.twin.window)).firstLine)
+	repeat := &rules.Repeat{LastLine: int(b.lastLine), OtherLine: int(prints[b.twin.file].at(int(b.twin.window)).firstLine), OtherPath: paths[b.twin.file]}
+	where := fmt.Sprintf("line %d", repeat.OtherLine)
 	if int(b.twin.file) != file {
 		where += " of " + paths[b.twin.file]
 	}
 	return rules.Hit{
-		Rule: "duplicate-code", Line: int(b.firstLine), Anchor: fmt.Sprintf("%x", b.hash), Multiple: 1,
+		Rule: "duplicate-code", Line: int(b.firstLine), Anchor: fmt.Sprintf("%x", b.hash), Multiple: 1, Repeat: repeat,
 		Message: fmt.Sprintf("Lines %d to %d stand again from %s.", b.firstLine, b.lastLine, where),
 	}
 }

@@ -37,10 +37,10 @@ type token struct {
 // tables at the top level repeat for good reasons, and so do tests.
 func FingerprintOf(file *facts.File, size int) Fingerprint {
 	var packed Fingerprint
-	lexer := lexer{file: file, comments: file.Comments, line: 1}
+	done := 0
 	for _, function := range file.Functions {
-		if function.Outer == file.Top && function.Start >= lexer.at && !file.InTest(function.Start) {
-			packed = appendWindows(packed, lexer.tokensOf(function.Span), size)
+		if function.Outer == file.Top && function.Start >= done && !file.InTest(function.Start) {
+			packed, done = appendWindows(packed, tokensOf(file, function.Span), size), function.End
 		}
 	}
 	return packed
@@ -65,56 +65,19 @@ func appendWindows(packed Fingerprint, tokens []token, size int) Fingerprint {
 	return packed
 }
 
-// A lexer splits any language alike, into words, one-line strings and single marks. It only moves forward.
-type lexer struct {
-	file     *facts.File
-	comments []facts.Span
-	at       int
-	line     uint32
-}
-
-func (l *lexer) tokensOf(span facts.Span) []token {
+func tokensOf(file *facts.File, span facts.Span) []token {
 	var tokens []token
-	source, data := l.file.Source[:span.End], 0
-	for l.moveTo(span.Start); l.at < len(source); {
-		c := source[l.at]
-		switch {
-		case len(l.comments) > 0 && l.comments[0].Start <= l.at:
-			l.moveTo(l.comments[0].End)
-			l.comments = l.comments[1:]
-			continue
-		case c == '\n':
-			l.line++
-			fallthrough
-		case c <= ' ':
-			l.at++
-			continue
-		case c == '"' || c == '\'' || '0' <= c && c <= '9':
+	data, line := 0, file.Line(span.Start)
+	for each := range file.Tokens(span) {
+		for line < file.Lines() && file.LineStart(line+1) <= each.Start {
+			line++
+		}
+		if c := file.Source[each.Start]; c == '"' || c == '\'' || '0' <= c && c <= '9' {
 			data++
 		}
-		end, hash := tokenEnd(source, l.at), fnv.New64a()
-		_, _ = io.WriteString(hash, source[l.at:end])
-		tokens, l.at = append(tokens, token{hash.Sum64(), l.line, data}), end
+		hash := fnv.New64a()
+		_, _ = io.WriteString(hash, file.Text(each))
+		tokens = append(tokens, token{hash.Sum64(), uint32(line), data})
 	}
 	return tokens
-}
-
-func (l *lexer) moveTo(offset int) {
-	if offset > l.at {
-		l.at, l.line = offset, uint32(l.file.Line(offset))
-	}
-}
-
-func tokenEnd(source string, start int) int {
-	end := start + 1
-	if quote := source[start]; quote == '"' || quote == '\'' {
-		for end < len(source) && source[end] != '\n' && (source[end-1] != quote || end == start+1 || source[end-2] == '\\') {
-			end++
-		}
-		return end
-	}
-	for facts.IsWordByte(source[start]) && end < len(source) && facts.IsWordByte(source[end]) {
-		end++
-	}
-	return end
 }

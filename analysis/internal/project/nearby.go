@@ -20,8 +20,15 @@ type Nearby struct {
 }
 
 // Confirm drops the hits that another file of the folder disproves: a package's private function may
-// be called from any of them.
+// be called from any of them. It leaves UnfixableBeside set only where that module is there.
 func (n *Nearby) Confirm(file string, hits []rules.Hit) []rules.Hit {
+	for i, hit := range hits {
+		if hit.UnfixableBeside != "" && n.standsBeside(file, hit.UnfixableBeside) {
+			hits[i].Fixable = false
+		} else {
+			hits[i].UnfixableBeside = ""
+		}
+	}
 	return slices.DeleteFunc(hits, func(hit rules.Hit) bool {
 		if hit.UnlessNamedNearby == "" {
 			return false

@@ -3,6 +3,8 @@ package rules
 import (
 	"sort"
 
+	"github.com/iris/iris/analysis/internal/facts"
+	"github.com/iris/iris/analysis/report"
 	"github.com/iris/iris/internal/secret"
 )
 
@@ -37,3 +39,14 @@ var hardcodedSecret = rule{"hardcoded-secret", func(p *pass) {
 		}
 	}
 }}
+
+// SecretLines returns the lines that hold a secret, even where the rule is switched off.
+func SecretLines(file *facts.File) []int {
+	p := &pass{File: file, settings: report.Settings{EnableSecretsDetection: true}}
+	hardcodedSecret.run(p)
+	lines := make([]int, len(p.hits))
+	for i, hit := range p.hits {
+		lines[i] = hit.Line
+	}
+	return lines
+}

@@ -42,9 +42,23 @@ type Hit struct {
 	Measure *report.Measure `json:"measure,omitempty"`
 	// UnlessNamedNearby makes the hit void if another file of the folder has this word.
 	UnlessNamedNearby string `json:"unlessNamedNearby,omitempty"`
+	// Fixable says that a safe fix would end it, unless the project has a module named UnfixableBeside.
+	Fixable         bool   `json:"fixable,omitempty"`
+	UnfixableBeside string `json:"unfixableBeside,omitempty"`
+	// Repeat is set for a block that stands again elsewhere.
+	Repeat *Repeat `json:"-"`
 
 	at int
 }
+
+// A Repeat says where a block ends, and where its copy starts.
+type Repeat struct {
+	LastLine, OtherLine int
+	OtherPath           string
+}
+
+// At is the hit's offset. It is known only in the process that ran the rule.
+func (h Hit) At() int { return h.at }
 
 // Run applies every rule to a file.
 func Run(file *facts.File, settings report.Settings) []Hit {

@@ -27,7 +27,7 @@ func (c cache) shard(key string) state.Dir { return state.Dir(state.Dir(c).Path(
 
 func checksum(content []byte) []byte { return fmt.Appendf(nil, "%08x", crc32.ChecksumIEEE(content)) }
 
-// An entry is a checksum, a space, the summary's JSON and its details on a line each, and its fingerprint.
+// An entry is a checksum, a space, the summary's JSON, its details and its shape on a line each, and its fingerprint.
 func (c cache) get(key string) (s summary, found bool) {
 	if c == "" {
 		return s, false
@@ -36,20 +36,21 @@ func (c cache) get(key string) (s summary, found bool) {
 	raw, _ := os.ReadFile(path)
 	sum, content, _ := bytes.Cut(raw, []byte(" "))
 	document, rest, _ := bytes.Cut(content, []byte("\n"))
-	details, fingerprint, _ := bytes.Cut(rest, []byte("\n"))
+	details, rest, _ := bytes.Cut(rest, []byte("\n"))
+	shape, fingerprint, _ := bytes.Cut(rest, []byte("\n"))
 	if !bytes.Equal(sum, checksum(content)) || json.Unmarshal(document, &s) != nil {
 		return summary{}, false
 	}
 	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > touchLag {
 		_ = os.Chtimes(path, time.Time{}, time.Now())
 	}
-	s.Details, s.Fingerprint = details, bytes.Clone(fingerprint)
+	s.Details, s.Shape, s.Fingerprint = details, shape, bytes.Clone(fingerprint)
 	return s, true
 }
 
 func (c cache) put(key string, s summary) {
-	if document, err := json.Marshal(s); err == nil && c != "" && s.Failure == "" {
-		content := bytes.Join([][]byte{document, s.Details, s.Fingerprint}, []byte("\n"))
+	if document, err := json.Marshal(s); err == nil && c != "" {
+		content := bytes.Join([][]byte{document, s.Details, s.Shape, s.Fingerprint}, []byte("\n"))
 		_ = c.shard(key).WriteDisposable(key, slices.Concat(checksum(content), []byte(" "), content))
 	}
 }

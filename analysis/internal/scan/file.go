@@ -38,10 +38,10 @@ type outcome struct {
 
 // An analysed file awaits the checks across files before it is judged.
 type analysed struct {
-	candidate
-	summary
-	digest string
-	cached bool
+	Record
+	settings       *report.Settings
+	outline        report.Outline
+	merges, cached bool
 }
 
 // A fileScan takes candidates from their bytes to their results.
@@ -107,29 +107,39 @@ func (s *fileScan) summarise(ctx context.Context, c candidate, source []byte) ou
 	key := keyOf(fmt.Sprint(c.isText, " ", c.path), digest, s.encoded[c.settings])
 	result, cached := s.cache.get(key)
 	if !cached {
-		var err error
-		if result, err = s.workers.run(ctx, job{Path: c.path, Source: source, Settings: *c.settings, AsText: c.isText}); err != nil {
+		answer, err := s.workers.run(ctx, job{Path: c.path, Source: source, Settings: *c.settings, AsText: c.isText})
+		if err != nil {
 			return outcome{}
+		}
+		if result = answer.Summary; answer.Failure != "" {
+			return outcome{skipped: &report.Skipped{Path: c.path, Code: report.SkipParser, Reason: answer.Failure}}
 		}
 		s.cache.put(key, result)
 		s.added.Add(1)
 	}
-	switch {
-	case result.Failure != "":
-		return outcome{skipped: &report.Skipped{Path: c.path, Code: report.SkipParser, Reason: result.Failure}}
-	case c.isText && !c.named && len(result.Hits) == 0:
+	if c.isText && !c.named && len(result.Hits) == 0 {
 		return outcome{unsupported: true} // or prose would pad the mean score
 	}
 	if s.request.Outlines {
 		_ = json.Unmarshal(result.Details, &result.Outline) // a worker encoded it, and the checksum held
 	}
-	result.Details = nil
-	result.Hits = append(s.nearby.Confirm(c.path, result.Hits), s.nearby.TooManyImports(c.path, result.Packages, c.settings.MaxImportsPerFile)...)
-	return outcome{analysed: &analysed{candidate: c, summary: result, digest: hex.EncodeToString(digest[:]), cached: cached}}
+	return outcome{analysed: &analysed{settings: c.settings, outline: result.Outline, merges: result.Merges, cached: cached, Record: Record{
+		Path: c.path, Digest: hex.EncodeToString(digest[:]), Suppressions: result.Suppressions, Shape: result.Shape, Fingerprint: result.Fingerprint,
+		Hits:      append(s.nearby.Confirm(c.path, result.Hits), s.nearby.TooManyImports(c.path, result.Packages, c.settings.MaxImportsPerFile)...),
+		Generated: c.named && (hasGeneratedHeader(source) || isMinified(c.path, source)),
+	}}}
 }
 
 // readSource gives the start of a file that is too large, which may show that it is generated.
 func readSource(files fs.FS, c candidate) ([]byte, error) {
+	raw, err := readRaw(files, c)
+	if err != nil {
+		return raw, err
+	}
+	return text.Decode(raw)
+}
+
+func readRaw(files fs.FS, c candidate) ([]byte, error) {
 	file, err := files.Open(c.path)
 	if err != nil {
 		return nil, err
@@ -157,7 +167,7 @@ func readSource(files fs.FS, c candidate) ([]byte, error) {
 	if int64(raw.Len()) > limit {
 		return nil, tooLarge
 	}
-	return text.Decode(raw.Bytes())
+	return raw.Bytes(), nil
 }
 
 func skippedFor(name string, err error) report.Skipped {

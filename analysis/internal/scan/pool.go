@@ -23,17 +23,17 @@ func newPool() *pool {
 }
 
 // run waits for a worker for as long as ctx lasts. A job that has started is finished regardless.
-func (p *pool) run(ctx context.Context, j job) (summary, error) {
+func (p *pool) run(ctx context.Context, j job) (reply, error) {
 	select {
 	case p.slots <- struct{}{}:
 		defer func() { <-p.slots }()
 	case <-ctx.Done():
-		return summary{}, ctx.Err()
+		return reply{}, ctx.Err()
 	}
 	for {
 		w, warm, err := p.take()
 		if err != nil {
-			return summary{Failure: "no analysis process could be started: " + err.Error()}, nil
+			return reply{Failure: "no analysis process could be started: " + err.Error()}, nil
 		}
 		s, err := w.run(j, p.patience)
 		switch {
@@ -43,7 +43,7 @@ func (p *pool) run(ctx context.Context, j job) (summary, error) {
 			p.mu.Unlock()
 			return s, nil
 		case !warm || !errors.Is(err, errWorkerGone): // one that died while idle is not this file's fault
-			return summary{Failure: err.Error()}, nil
+			return reply{Failure: err.Error()}, nil
 		}
 	}
 }

@@ -30,6 +30,7 @@ type Request struct {
 	SecretsEverywhere bool
 	Unchanged         func(file string) bool
 	Progress          func(done, total int)
+	Keep              Snapshot
 }
 
 // A Scanner owns the worker processes.
@@ -50,21 +51,27 @@ func (s *Scanner) Close() {
 
 // Scan returns as soon as ctx ends. The files then in hand are finished into the cache.
 func (s *Scanner) Scan(ctx context.Context, request Request) (report.Scan, error) {
+	t, err := s.gather(ctx, request)
+	t.judge(request.Keep)
+	return t.Scan, err
+}
+
+func (s *Scanner) gather(ctx context.Context, request Request) (tally, error) {
 	w := &walk{ctx: ctx, files: request.Source}
 	if !request.IsFolder {
 		err := w.named(request.Path)
 		return s.analyse(ctx, request, w, func() {}), err
 	}
 	if err := w.folder(request.Path); err != nil {
-		return report.Scan{}, err
+		return tally{}, err
 	}
 	if ctx.Err() != nil {
-		return report.Scan{Skipped: w.skipped, Excluded: w.excluded, Partial: true}, nil
+		return tally{Scan: report.Scan{Skipped: w.skipped, Excluded: w.excluded, Partial: true}}, nil
 	}
 	return s.analyse(ctx, request, w, cache(request.CacheDir).begin(request.Name)), nil
 }
 
-func (s *Scanner) analyse(ctx context.Context, request Request, w *walk, finish func()) report.Scan {
+func (s *Scanner) analyse(ctx context.Context, request Request, w *walk, finish func()) tally {
 	each := newFileScan(request, s.workers, w.candidates)
 	outcomes := make(chan outcome, len(w.candidates))
 	var next atomic.Int64
@@ -91,9 +98,8 @@ func (s *Scanner) analyse(ctx context.Context, request Request, w *walk, finish 
 		finish()
 	}
 	s.running.Go(func() { each.cache.sweepIfDue(int(each.added.Load())) })
-	t.Files = judgeAll(t.analysed)
 	slices.SortFunc(t.Skipped, func(a, b report.Skipped) int { return cmp.Compare(a.Path, b.Path) })
-	return t.Scan
+	return t
 }
 
 type tally struct {
@@ -120,4 +126,14 @@ func (t *tally) add(o outcome) {
 	default:
 		t.Partial = true
 	}
+}
+
+// judge keeps each Record as its own file alone shows it.
+func (t *tally) judge(keep Snapshot) {
+	for _, a := range t.analysed {
+		if keep != nil && a.Shape != nil {
+			keep[a.Path] = a.Record
+		}
+	}
+	t.Files = judgeAll(t.analysed)
 }

@@ -5,9 +5,12 @@ import (
 	"slices"
 
 	"github.com/iris/iris/analysis/internal/facts"
+	"github.com/iris/iris/analysis/internal/fix"
 	"github.com/iris/iris/analysis/internal/lang"
 	"github.com/iris/iris/analysis/internal/project"
+	"github.com/iris/iris/analysis/internal/refactor"
 	"github.com/iris/iris/analysis/internal/rules"
+	"github.com/iris/iris/analysis/internal/shape"
 	"github.com/iris/iris/analysis/report"
 	"github.com/iris/iris/internal/secret"
 )
@@ -21,9 +24,24 @@ type job struct {
 	Settings report.Settings
 	// AsText has it searched for secrets alone, whatever its language.
 	AsText bool
+	// With Fix or Plan set, the answer is that and no summary. A Fix brings its own bytes.
+	Fix  *fix.Request
+	Plan *planJob
 }
 
-// A summary is what a worker sends back and the cache keeps. It holds names, and no other source text.
+// A planJob names the findings to plan for, some of which only the files together show.
+type planJob struct{ Hits []rules.Hit }
+
+// A reply is what a worker sends back.
+type reply struct {
+	Summary summary
+	Fixed   report.FileFix
+	Draft   refactor.Draft
+	// Failure says why the job could not be done.
+	Failure string
+}
+
+// A summary is what the cache keeps. It holds names, and no other source text.
 type summary struct {
 	Hits         []rules.Hit         `json:"hits,omitempty"`
 	Suppressions []rules.Suppression `json:"suppressions,omitempty"`
@@ -33,19 +51,33 @@ type summary struct {
 	// Packages are those imported that may be third-party.
 	Packages    []string            `json:"packages,omitempty"`
 	Fingerprint project.Fingerprint `json:"-"`
-	// Failure says why the file could not be analysed.
-	Failure string `json:"-"`
+	// Shape is the JSON of a shape.Shape.
+	Shape []byte `json:"-"`
+	// Merges says that it has imports to merge.
+	Merges bool `json:"merges,omitempty"`
 }
 
-func summarise(j job) summary {
+func answer(j job) (r reply, err error) {
+	if j.Fix != nil {
+		r.Fixed, err = fix.Run(*j.Fix)
+		return r, err
+	}
 	language, _ := lang.Of(j.Path)
 	if j.AsText {
 		language = lang.Text
 	}
 	file, err := language.Parse(j.Path, string(j.Source))
-	if err != nil {
-		return summary{Failure: err.Error()}
+	switch {
+	case err != nil:
+	case j.Plan != nil:
+		r.Draft = refactor.Plan(j.Path, file, j.Settings, j.Plan.Hits)
+	default:
+		r.Summary = summarise(j, file, language)
 	}
+	return r, err
+}
+
+func summarise(j job, file *facts.File, language lang.Language) summary {
 	s := summary{Hits: rules.Run(file, j.Settings)}
 	if !j.Settings.IgnoreSuppressions {
 		s.Suppressions = rules.Suppressions(file)
@@ -56,9 +88,11 @@ func summarise(j job) summary {
 	if j.Settings.EnableDuplicateDetection {
 		s.Fingerprint = project.FingerprintOf(file, j.Settings.DuplicateBlockMinTokens)
 	}
+	s.Merges = fix.Mark(file, s.Hits, j.Settings)
+	s.Shape, _ = json.Marshal(shape.Of(file, j.Settings)) // plain data always encodes
 	s.Outline = outlineOf(file, j.Settings)
 	s.Outline.Language = language.Name
-	s.Details, _ = json.Marshal(s.Outline) // plain data always encodes
+	s.Details, _ = json.Marshal(s.Outline)
 	s.Outline.Imports, s.Outline.Exports, s.Outline.Functions = nil, nil, nil
 	for _, imported := range file.Imports {
 		s.Packages = append(s.Packages, imported.Package)

@@ -28,6 +28,8 @@ type walk struct {
 	candidates []candidate
 	skipped    []report.Skipped
 	excluded   report.Excluded
+	// onlyNames makes it list the source files, and neither read settings nor count what it leaves out.
+	onlyNames bool
 }
 
 func (w *walk) folder(dir string) error {
@@ -74,6 +76,10 @@ func (w *walk) named(file string) error { return w.consider(candidate{path: file
 
 func (w *walk) consider(c candidate) error {
 	language, supported := lang.Of(c.path)
+	if w.onlyNames {
+		w.candidates = append(w.candidates, candidate{path: c.path, isText: !supported})
+		return nil
+	}
 	settings, ignored, err := w.files.Settings(c.path, language.Name)
 	switch {
 	case err != nil:
@@ -112,7 +118,7 @@ func (w *walk) isVirtualEnvironment(dir string) bool {
 
 // count returns how many files an entry stands for.
 func (w *walk) count(name string, entry fs.DirEntry) int {
-	if !entry.IsDir() {
+	if !entry.IsDir() || w.onlyNames {
 		return 1
 	}
 	total := 0

@@ -42,19 +42,23 @@ func serve(in io.Reader, out io.Writer) error {
 		if err := jobs.Decode(&j); err != nil {
 			return err
 		}
-		if err := replies.Encode(summariseSafely(j)); err != nil {
+		if err := replies.Encode(answerSafely(j)); err != nil {
 			return err
 		}
 	}
 }
 
-func summariseSafely(j job) (s summary) {
+func answerSafely(j job) (r reply) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			s = summary{Failure: fmt.Sprintf("the analyser failed on it: %v", cause)}
+			r = reply{Failure: fmt.Sprintf("the analyser failed on it: %v", cause)}
 		}
 	}()
-	return summarise(j)
+	r, err := answer(j)
+	if err != nil {
+		return reply{Failure: err.Error()}
+	}
+	return r
 }
 
 // executable is the running program even after an upgrade replaced its file, where the system allows.
@@ -108,7 +112,7 @@ func startWorker() (*worker, error) {
 var errWorkerGone = errors.New("the analysis process had stopped")
 
 // run returns an error when the worker is of no further use, and has then stopped it.
-func (w *worker) run(j job, patience time.Duration) (s summary, err error) {
+func (w *worker) run(j job, patience time.Duration) (s reply, err error) {
 	watchdog := time.AfterFunc(patience, func() { _ = w.process.Process.Kill() })
 	defer func() {
 		if !watchdog.Stop() {

@@ -21,8 +21,8 @@ _refusal := _first_refusal if {
 } else := problems.invalid_argument
 
 # The first that applies wins. So a forbidden repository does not reveal whether a path exists, and
-# is never offered an upgrade. Arguments come before the licence, because a misspelt `path` would
-# otherwise be taken for a call on the whole workspace.
+# is never offered an upgrade. Arguments come before the licence, because a misspelt `path` or a
+# spent token would otherwise be taken for a call on the whole workspace.
 _first_refusal := refusal if {
 	refusal := problems.root_unsafe
 } else := refusal if {
@@ -41,6 +41,8 @@ _first_refusal := refusal if {
 	refusal := layers.refusal
 } else := refusal if {
 	refusal := problems.invalid_argument
+} else := refusal if {
+	refusal := problems.unknown_handle
 } else := refusal if {
 	refusal := licence.refusal
 } else := problems.audit_unavailable

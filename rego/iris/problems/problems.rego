@@ -52,6 +52,10 @@ path_outside_root := _refusal("PATH_OUTSIDE_ROOT", input.problems.path)
 invalid_argument := _refusal("INVALID_ARGUMENT", input.problems.arguments)
 
 # METADATA
+# description: The handle that was to supply the path is unknown.
+unknown_handle := _refusal(tools[input.call.tool].unknown_handle, input.problems.handle)
+
+# METADATA
 # description: Only a person outside any organisation, or a script of theirs, may go unrecorded.
 audit_unavailable := _refusal("AUDIT_UNAVAILABLE", problem) if {
 	problem := input.problems.audit

@@ -15,13 +15,18 @@ import (
 // LongestText is the most bytes that a string argument may hold.
 const LongestText = 4096
 
+const longestList = 1000
+
 // A Parameter is one argument that a tool takes. Its JSON form is its schema.
 type Parameter struct {
 	Name string `json:"-"`
-	// Type is "string", "boolean" or "number".
+	// Type is "string", "boolean", "number", or "array" for a list of strings.
 	Type        string   `json:"type"`
 	Description string   `json:"description"`
 	Enum        []string `json:"enum,omitempty"`
+	// OneOf is an Enum that is too long to list in the schema.
+	OneOf []string        `json:"-"`
+	Items json.RawMessage `json:"items,omitempty"`
 	// Maximum bounds a number, which must also be above zero.
 	Maximum float64 `json:"maximum,omitempty"`
 }
@@ -30,6 +35,8 @@ type Parameter struct {
 const MaxScanSeconds = 900
 
 var (
+	stringItems = json.RawMessage(`{"type":"string"}`)
+
 	pathParameter       = Parameter{Name: "path", Type: "string", Description: "A file or folder, from the root or absolute. The default is the whole workspace."}
 	cursorParameter     = Parameter{Name: "cursor", Type: "string", Description: "The nextCursor of the result before, for the next page."}
 	maxSecondsParameter = Parameter{
@@ -50,6 +57,14 @@ func (a Arguments) Text(name string) string {
 	var value string
 	_ = json.Unmarshal(a[name], &value) // absent, or already reported by Check
 	return value
+}
+
+// List returns a list of strings in order, each once, or nil if it was left out.
+func (a Arguments) List(name string) []string {
+	var values []string
+	_ = json.Unmarshal(a[name], &values) // absent, or already reported by Check
+	slices.Sort(values)
+	return slices.Compact(values)
 }
 
 // Flag returns a boolean argument, or false.
@@ -101,6 +116,15 @@ func (p Parameter) unmet(value json.RawMessage) string {
 	case p.Type == "number":
 		if json.Unmarshal(value, &number) != nil || number <= 0 || number > p.Maximum {
 			return fmt.Sprintf("a number above 0 and at most %g", p.Maximum)
+		}
+	case p.Type == "array":
+		var list []string
+		if json.Unmarshal(value, &list) != nil || len(list) == 0 || len(list) > longestList || slices.ContainsFunc(list, func(item string) bool { return len(item) > LongestText }) {
+			return fmt.Sprintf("a list of 1 to %d strings", longestList)
+		}
+	case p.OneOf != nil:
+		if json.Unmarshal(value, &word) != nil || !slices.Contains(p.OneOf, word) {
+			return fmt.Sprintf("a known id; the nearest is %q", text.Nearest(word, p.OneOf))
 		}
 	case p.Enum != nil:
 		if json.Unmarshal(value, &word) != nil || !slices.Contains(p.Enum, word) {

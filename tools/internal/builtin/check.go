@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/iris/iris/analysis"
 	"github.com/iris/iris/analysis/report"
 	"github.com/iris/iris/internal/text"
 	"github.com/iris/iris/tools/internal/grant"
@@ -35,7 +36,8 @@ var checkTool = Tool{
 func runCheck(ctx context.Context, g *grant.Grant, arguments Arguments) (Result, error) {
 	ctx, cancel := g.Within(ctx, arguments.Seconds("max_seconds"))
 	defer cancel()
-	s, err := scanTarget(ctx, g, arguments, grant.ScanOptions{Changed: arguments.Flag("changed")})
+	kept := analysis.Snapshot{}
+	s, err := scanTarget(ctx, g, arguments, grant.ScanOptions{Changed: arguments.Flag("changed"), Keep: kept})
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +49,17 @@ func runCheck(ctx context.Context, g *grant.Grant, arguments Arguments) (Result,
 	}
 	check := summarise(s.Scan, report.Severity(cmp.Or(arguments.Text("min_severity"), "low")))
 	check.Scope, check.Path, check.WithheldByPolicy = s.target.Scope, s.target.Path, g.WithheldCount()
+	if check.RefactorPlanAvailable = slices.ContainsFunc(s.Files, isOversized); check.RefactorPlanAvailable {
+		check.RefactorHint = "iris_refactor_plan says how to split what is too long or too complex, and iris_verify_refactor judges the edits."
+	}
+	if check.RefactorPlanAvailable && !s.Partial {
+		check.BaselineID = g.TakeBaseline(ctx, kept, othersForCheck)
+	}
 	return checkPages{check, newPager(g, worstFirst(check.Findings), s.Skipped, s.from), s.Cached}, nil
+}
+
+func isOversized(file report.File) bool {
+	return slices.ContainsFunc(file.Findings, func(f report.Finding) bool { return analysis.IsAboutSize(f.Rule) })
 }
 
 // addExcerpts leaves out any line with a secret, lest it hold one in a form that masking misses.

@@ -23,13 +23,15 @@ const cursorFormat = "%d.%d.%x"
 
 func (c cursor) String() string { return fmt.Sprintf(cursorFormat, c.findings, c.skipped, c.digest) }
 
+var errForeignCursor = &grant.Refusal{Code: "INVALID_ARGUMENT", Message: "That cursor is not one that Iris gave.", Remedy: "Pass nextCursor as it came, or leave cursor out."}
+
 func parseCursor(text string) (cursor, error) {
 	var c cursor
 	if text == "" {
 		return c, nil
 	}
 	if _, err := fmt.Sscanf(text, cursorFormat, &c.findings, &c.skipped, &c.digest); err != nil || c.String() != text {
-		return c, &grant.Refusal{Code: "INVALID_ARGUMENT", Message: "That cursor is not one that Iris gave.", Remedy: "Pass nextCursor as it came, or leave cursor out."}
+		return c, errForeignCursor
 	}
 	return c, nil
 }

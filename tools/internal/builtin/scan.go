@@ -22,16 +22,23 @@ func scanTarget(ctx context.Context, g *grant.Grant, arguments Arguments, option
 	if s.from, err = parseCursor(arguments.Text("cursor")); err != nil {
 		return s, err
 	}
-	if s.Scan, err = g.Scan(ctx, options); err != nil {
-		return s, err
+	s.Scan, err = g.Scan(ctx, options)
+	s.target, err = explainScan(g, s.Scan, err)
+	return s, err
+}
+
+// explainScan passes on what a caller must know of how a scan went.
+func explainScan(g *grant.Grant, scan report.Scan, scanErr error) (target grant.Target, err error) {
+	if scanErr != nil {
+		return target, scanErr
 	}
-	if s.target, err = g.Target(); err == nil && !s.target.IsFolder() {
-		err = explainNamedFile(g, s.target.Path, s.Scan)
+	if target, err = g.Target(); err == nil && !target.IsFolder() {
+		err = explainNamedFile(g, target.Path, scan)
 	}
-	if s.Partial {
+	if scan.Partial {
 		notifyPartial(g)
 	}
-	return s, err
+	return target, err
 }
 
 func notifyPartial(g *grant.Grant) {

@@ -9,7 +9,9 @@ import (
 )
 
 // All returns every tool, in the order in which they are listed.
-func All() []Tool { return []Tool{checkTool, configTool, explainTool, gateTool, statusTool} }
+func All() []Tool {
+	return []Tool{checkTool, configTool, explainTool, gateTool, fixTool, planTool, verifyTool, statusTool, rulesTool}
+}
 
 // A Tool is a declaration and a function to run.
 type Tool struct {
@@ -17,8 +19,18 @@ type Tool struct {
 	Parameters               []Parameter
 	// Repository, Writes and Network are what the tool needs.
 	Repository, Writes, Network bool
-	Run                         func(context.Context, *grant.Grant, Arguments) (Result, error)
+	// WritesWith names the argument without which a call does not write.
+	WritesWith string
+	// Unlisted makes it a command's alone, which no MCP client is offered.
+	Unlisted bool
+	Run      func(context.Context, *grant.Grant, Arguments) (Result, error)
 }
+
+// The arguments that are handles. Each supplies the path that it was made for.
+const (
+	PreviewToken = "preview_token"
+	BaselineID   = "baseline_id"
+)
 
 // A Result is encoded as a JSON object.
 type Result interface {

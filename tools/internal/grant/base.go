@@ -22,6 +22,9 @@ type Base struct {
 	grant *Grant
 	top   string
 	tree  *git.Tree
+	// frozen and unkept are a baseline's. They say where the settings were not as the commit has them.
+	frozen map[string]string
+	unkept []string
 	// sources holds the settings files that apply in each folder, by its absolute path.
 	sources map[string][]config.Source
 	merged  map[[2]string]*config.Merged
@@ -52,7 +55,7 @@ func (g *Grant) Base(ctx context.Context, name string) (*Base, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Base{grant: g, top: repository.Top, sources: map[string][]config.Source{}, merged: map[[2]string]*config.Merged{}}
+	b := &Base{grant: g, top: repository.Top}
 	if b.Base, err = git.FindBase(ctx, b.top, name); err == nil {
 		b.tree, err = git.OpenTree(ctx, b.top, b.Commit)
 	}
@@ -88,6 +91,9 @@ func (b *Base) TargetSettings(language string) (*report.Settings, error) {
 }
 
 func (b *Base) merge(dir, language string) (*config.Merged, error) {
+	if b.sources == nil {
+		b.sources, b.merged = map[string][]config.Source{}, map[[2]string]*config.Merged{}
+	}
 	sources, err := b.sourcesIn(dir)
 	key := [2]string{"", language}
 	if len(sources) > 0 {
@@ -99,38 +105,56 @@ func (b *Base) merge(dir, language string) (*config.Merged, error) {
 	return b.merged[key], err
 }
 
-// sourcesIn takes the files inside the repository from the base, and those above it from the disk.
-func (b *Base) sourcesIn(dir string) ([]config.Source, error) {
-	fromTop, inRepository := workspace.Within(b.top, dir)
-	if !inRepository {
-		return b.grant.terms.View.Folder(dir).Sources(), nil
-	}
+func (b *Base) sourcesIn(dir string) (sources []config.Source, err error) {
 	if known, ok := b.sources[dir]; ok {
 		return known, nil
 	}
-	var sources []config.Source
-	var err error
 	if parent := filepath.Dir(dir); parent != dir {
 		if sources, err = b.sourcesIn(parent); err != nil {
 			return nil, err
 		}
 	}
-	switch raw, err := fs.ReadFile(b.tree, path.Join(fromTop, config.FileName)); {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		return nil, gitUnavailable(err)
-	default:
-		source := config.Source{File: config.Parse(raw), Path: filepath.Join(dir, config.FileName)}
-		if fault, name := source.Fault, b.grant.terms.View.Name(source.Path); fault != nil {
-			return nil, &Refusal{
-				Code: "CONFIG_INVALID", Message: fmt.Sprintf("%s:%d is invalid at %s: %s.", name, fault.Line, b.Name, fault.Text),
-				Remedy: "Correct it on that branch.", File: name, Line: fault.Line,
-			}
-		}
-		sources = append(slices.Clip(sources), source)
+	file, err := b.settingsFileIn(dir)
+	if err != nil {
+		return nil, err
+	}
+	if file != nil {
+		sources = append(slices.Clip(sources), config.Source{File: file, Path: filepath.Join(dir, config.FileName)})
 	}
 	b.sources[dir] = sources
 	return sources, nil
+}
+
+// settingsFileIn takes one inside the repository from the base, and one above it from the disk.
+func (b *Base) settingsFileIn(dir string) (*config.File, error) {
+	view := b.grant.terms.View
+	frozen, isFrozen := b.frozen[dir]
+	fromTop, inRepository := workspace.Within(b.top, dir)
+	switch {
+	case isFrozen && frozen != "":
+		return config.Parse([]byte(frozen)), nil
+	case isFrozen, b.top == "" && !isUnder(b.unkept, view.Name(dir)):
+		return nil, nil
+	case !inRepository:
+		if file := view.Folder(dir).Disk; file != nil && file.Fault == nil {
+			return file, nil
+		}
+		return nil, nil
+	}
+	raw, err := fs.ReadFile(b.tree, path.Join(fromTop, config.FileName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, gitUnavailable(err)
+	}
+	file, name := config.Parse(raw), view.Name(filepath.Join(dir, config.FileName))
+	if fault := file.Fault; fault != nil {
+		return nil, &Refusal{
+			Code: "CONFIG_INVALID", Message: fmt.Sprintf("%s:%d is invalid at %s: %s.", name, fault.Line, b.Name, fault.Text),
+			Remedy: "Correct it on that branch.", File: name, Line: fault.Line,
+		}
+	}
+	return file, nil
 }
 
 // ScanMergeBase analyses the target as it was where HEAD's history left the base.
@@ -140,8 +164,8 @@ func (b *Base) ScanMergeBase(ctx context.Context) (report.Scan, error) {
 		return report.Scan{}, gitUnavailable(err)
 	}
 	defer tree.Close()
-	request := b.grant.request(past{b, tree})
-	request.Name, request.SecretsEverywhere = request.Name+"@"+b.MergeBase, true
+	request := b.grant.request(past{Base: b, files: tree})
+	request.Name, request.SecretsEverywhere, request.Progress = request.Name+"@"+b.MergeBase, true, nil
 	return b.grant.terms.Analyser.Scan(ctx, request)
 }
 
@@ -149,12 +173,14 @@ func (b *Base) ScanMergeBase(ctx context.Context) (report.Scan, error) {
 type past struct {
 	*Base
 	files *git.Tree
+	// absent are files that are to count as not in it.
+	absent []string
 }
 
 func (p past) GitIgnores(string) bool { return false }
 
 func (p past) Open(name string) (fs.File, error) {
-	if p.grant.withholds(name, false) {
+	if p.grant.withholds(name, false) || slices.Contains(p.absent, name) {
 		return nil, fs.ErrNotExist
 	}
 	return p.files.Open(p.grant.fromTop(p.top, name))

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/iris/iris/analysis"
+	"github.com/iris/iris/internal/audit"
 	"github.com/iris/iris/internal/config"
+	"github.com/iris/iris/internal/handle"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/status"
 	"github.com/iris/iris/internal/workspace"
@@ -36,7 +38,12 @@ type Terms struct {
 	View     *workspace.View
 	Target   Target
 	Analyser *analysis.Analyser
-	CacheDir string
+	Home     state.Dir
+	Handles  *handle.Store
+	// IsServer says that this process outlives the call, so a hook may come back to its baselines.
+	IsServer         bool
+	Now              time.Time
+	MaxResponseBytes int
 	// MaxScan is how long a scan may take when the call does not say.
 	MaxScan  time.Duration
 	Progress func(done, total int)
@@ -57,6 +64,7 @@ type Grant struct {
 	// hidden holds the entries left out of listings, and whether each is a folder.
 	hidden  map[string]bool
 	notices []string
+	written []audit.Written
 }
 
 // New opens the root, if the decision allows reading. The Grant must be closed.
@@ -91,6 +99,12 @@ func (g *Grant) Target() (Target, error) {
 	}
 	return target, nil
 }
+
+// Named is Target for a tool that has its own answer when nothing is there.
+func (g *Grant) Named() Target { return g.terms.Target }
+
+// MaxResponseBytes bounds the result, unless it is zero.
+func (g *Grant) MaxResponseBytes() int { return g.terms.MaxResponseBytes }
 
 // Status reports where the caller stands.
 func (g *Grant) Status() status.Report { return g.terms.Status() }

@@ -34,6 +34,7 @@ type ScanOptions struct {
 	Outlines, SecretsEverywhere bool
 	// Base, if set, gives the settings in place of those on disk.
 	Base *Base
+	Keep analysis.Snapshot
 }
 
 // Scan analyses the target as it is on disk.
@@ -42,8 +43,10 @@ func (g *Grant) Scan(ctx context.Context, options ScanOptions) (report.Scan, err
 	if err != nil {
 		return report.Scan{}, err
 	}
-	request := g.request(&source{Grant: g, ctx: ctx, base: options.Base, ignored: map[string]map[string]bool{}})
-	request.Outlines, request.SecretsEverywhere, request.Progress = options.Outlines, options.SecretsEverywhere, g.terms.Progress
+	files := g.disk(ctx)
+	files.base = options.Base
+	request := g.request(files)
+	request.Outlines, request.SecretsEverywhere, request.Keep = options.Outlines, options.SecretsEverywhere, options.Keep
 	if options.Changed {
 		repository, err := g.repositoryOf(target, "changed")
 		if err != nil {
@@ -61,11 +64,17 @@ func (g *Grant) Scan(ctx context.Context, options ScanOptions) (report.Scan, err
 	return g.terms.Analyser.Scan(ctx, request)
 }
 
+func (g *Grant) disk(ctx context.Context) *source {
+	return &source{Grant: g, ctx: ctx, ignored: map[string]map[string]bool{}}
+}
+
+func (g *Grant) diskRequest(ctx context.Context) analysis.Request { return g.request(g.disk(ctx)) }
+
 func (g *Grant) request(files analysis.Source) analysis.Request {
 	target := g.terms.Target
-	request := analysis.Request{Source: files, Path: target.Path, IsFolder: target.IsFolder(), Name: g.absolute(target.Path)}
+	request := analysis.Request{Source: files, Path: target.Path, IsFolder: target.IsFolder(), Name: g.absolute(target.Path), Progress: g.terms.Progress}
 	if g.terms.Decided.Cache {
-		request.CacheDir = g.terms.CacheDir
+		request.CacheDir = g.terms.Home.Path("cache")
 	}
 	return request
 }
@@ -82,6 +91,15 @@ func (g *Grant) readStart(name string) ([]byte, error) {
 	}
 	defer file.Close()
 	return io.ReadAll(io.LimitReader(file, mostRead))
+}
+
+// ReadSmall returns a whole file, or an error if it is too large to be a document.
+func (g *Grant) ReadSmall(name string) ([]byte, error) {
+	content, err := g.readStart(name)
+	if len(content) == mostRead {
+		return nil, fmt.Errorf("it is larger than %d MB", mostRead>>20)
+	}
+	return content, err
 }
 
 // MaskedText returns a file's text with its secrets masked, or "" if it can no longer be read.

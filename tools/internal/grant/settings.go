@@ -61,6 +61,13 @@ func (g *Grant) Configuration(language string) (Configuration, error) {
 	if err != nil {
 		return Configuration{}, err
 	}
+	return g.configurationOf(target, language), nil
+}
+
+// FolderConfiguration is Configuration for the folder of a target that need not exist.
+func (g *Grant) FolderConfiguration() Configuration { return g.configurationOf(g.terms.Target, "") }
+
+func (g *Grant) configurationOf(target Target, language string) Configuration {
 	view, folder := g.terms.View, g.folderOf(target.Path, target.IsFolder())
 	merged, sources := g.merge(folder, language), folder.Sources()
 	c := Configuration{
@@ -80,5 +87,5 @@ func (g *Grant) Configuration(language string) (Configuration, error) {
 			}
 		}
 	}
-	return c, nil
+	return c
 }

@@ -43,13 +43,16 @@ func (g *Grant) folderOf(name string, isFolder bool) *workspace.Folder {
 	return g.terms.View.Folder(g.absolute(name))
 }
 
-// withholdsName ignores letter case, as some file systems do.
 func (g *Grant) withholdsName(name string) bool {
-	return name != "." && g.terms.View.IsInternal(g.absolute(name)) ||
-		slices.ContainsFunc(g.terms.Decided.Withhold.Paths, func(pattern string) bool {
-			matched, err := doublestar.Match(strings.ToLower(pattern), strings.ToLower(name))
-			return matched || err != nil
-		})
+	return name != "." && g.terms.View.IsInternal(g.absolute(name)) || matchesAny(g.terms.Decided.Withhold.Paths, name)
+}
+
+// matchesAny ignores letter case, as some file systems do.
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, err := doublestar.Match(strings.ToLower(pattern), strings.ToLower(name))
+		return matched || err != nil
+	})
 }
 
 func (g *Grant) standingOf(folder *workspace.Folder) standing {

@@ -1,0 +1,119 @@
+package report
+
+// A Plan is the result of iris_refactor_plan. Its lists are one page of each.
+type Plan struct {
+	Scope      string `json:"scope"`
+	Path       string `json:"path"`
+	BaselineID string `json:"baseline_id,omitempty"`
+	// Fixes are those that iris_fix_safe would make.
+	Fixes    []Fix `json:"fixes"`
+	FixCount int   `json:"fixCount"`
+	// Suggestions have the most useful first.
+	Suggestions     []Suggestion `json:"suggestions"`
+	SuggestionCount int          `json:"suggestionCount"`
+	// Coverage is what the plan could not consider.
+	Coverage         []Gap  `json:"coverage"`
+	CoverageCount    int    `json:"coverageCount"`
+	FileCount        int    `json:"fileCount"`
+	WithheldByPolicy int    `json:"withheldByPolicy"`
+	Partial          bool   `json:"partial"`
+	NextCursor       string `json:"nextCursor,omitempty"`
+}
+
+// The kinds of Suggestion.
+const (
+	ExtractFunction      = "extract-function"
+	EarlyReturn          = "early-return"
+	OptionsObject        = "options-object"
+	MoveFunctionCluster  = "move-function-cluster"
+	MoveTypes            = "move-types"
+	ExtractConstants     = "extract-constants"
+	ExtractDuplicate     = "extract-duplicate"
+	DeleteUnusedFunction = "delete-unused-function"
+)
+
+// SuggestionKinds lists them.
+func SuggestionKinds() []string {
+	return []string{ExtractFunction, EarlyReturn, OptionsObject, MoveFunctionCluster, MoveTypes, ExtractConstants, ExtractDuplicate, DeleteUnusedFunction}
+}
+
+// The risks of a Suggestion.
+const (
+	RiskLocal     = "local"
+	RiskCrossFile = "cross-file"
+	RiskPublicAPI = "changes-public-api"
+)
+
+// A Suggestion is one edit that needs judgement.
+type Suggestion struct {
+	Kind    string `json:"kind"`
+	Path    string `json:"path"`
+	Summary string `json:"summary"`
+	// Symbols are the names that it is about, by which it can be found once lines have moved.
+	Symbols     []string    `json:"symbols"`
+	Ranges      []Range     `json:"ranges"`
+	Destination Destination `json:"destination"`
+	*Flow
+	Imports []Adjustment `json:"imports"`
+	Exports []Adjustment `json:"exports"`
+	Risk    string       `json:"risk"`
+	// NeedsApproval says that a person should agree to it first.
+	NeedsApproval bool   `json:"needsApproval,omitempty"`
+	Effect        Effect `json:"effect"`
+}
+
+// A Range is whole lines, from 1, with both ends included.
+type Range struct {
+	Path      string `json:"path"`
+	StartLine int    `json:"startLine"`
+	EndLine   int    `json:"endLine"`
+}
+
+// A Destination is the file that the code goes to.
+type Destination struct {
+	Path string `json:"path"`
+	// Source is "configured", "detected" or "proposal".
+	Source string `json:"source"`
+}
+
+// Flow is what passes between some statements and the function that they stand in.
+type Flow struct {
+	Inputs  []string `json:"inputs"`
+	Outputs []string `json:"outputs"`
+	// Alters are the inputs whose fields or elements are set, so that a copy will not do.
+	Alters   []string `json:"alters,omitempty"`
+	Awaits   bool     `json:"awaits,omitempty"`
+	UsesSelf bool     `json:"usesSelf,omitempty"`
+	// Returns is "last" if the statements end the function, and "early" if they may leave it before its end.
+	Returns string `json:"returns,omitempty"`
+}
+
+// An Adjustment is a change to one file's imports or exports.
+type Adjustment struct {
+	Path string `json:"path"`
+	// Action is "add" or "remove".
+	Action string   `json:"action"`
+	From   string   `json:"from,omitempty"`
+	Names  []string `json:"names"`
+}
+
+// An Effect is an estimate. Its measures are of the function, or for a move of the file, with the
+// suggestions for it that stand before this one done.
+type Effect struct {
+	LinesBefore      int `json:"linesBefore"`
+	LinesAfter       int `json:"linesAfter"`
+	ComplexityBefore int `json:"complexityBefore,omitempty"`
+	ComplexityAfter  int `json:"complexityAfter,omitempty"`
+	// ScoreGain is this suggestion's share of what its findings cost.
+	ScoreGain float64 `json:"scoreGain"`
+	// Resolves are the rules whose finding it ends, and Predicts those that it may bring about.
+	Resolves []string `json:"resolves,omitempty"`
+	Predicts []string `json:"predicts,omitempty"`
+}
+
+// A Gap is something that a plan or a verification could not take in.
+type Gap struct {
+	Path   string `json:"path"`
+	Line   int    `json:"line,omitempty"`
+	Reason string `json:"reason"`
+}

@@ -1,0 +1,181 @@
+package grant
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/gob"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/iris/iris/analysis"
+	"github.com/iris/iris/analysis/report"
+	"github.com/iris/iris/internal/config"
+	"github.com/iris/iris/internal/git"
+	"github.com/iris/iris/internal/handle"
+	"github.com/iris/iris/internal/workspace"
+)
+
+// A baseline is a commit and what differed from it, so its cost follows the uncommitted work and not
+// the size of the repository. With no commit, everything differs.
+type baseline struct {
+	Top, Commit string
+	Kept        analysis.Snapshot
+	// Absent are files of the commit that had been deleted. Unkept are files and whole folders that were
+	// there, and too far from the target to be summarised.
+	Absent, Unkept []string
+	// Settings holds, by a folder's absolute path, its settings file or "" for none.
+	Settings map[string]string
+}
+
+// Plan plans for the target, and keeps in the snapshot what a baseline needs of it.
+func (g *Grant) Plan(ctx context.Context, keep analysis.Snapshot) (report.Scan, report.Plan, error) {
+	if _, err := g.Target(); err != nil {
+		return report.Scan{}, report.Plan{}, err
+	}
+	request := g.diskRequest(ctx)
+	request.Keep = keep
+	return g.terms.Analyser.Plan(ctx, request)
+}
+
+// TakeBaseline records the tree as it is now, from what a scan of the target kept and at most this many
+// other files. If it cannot, it says so in a notice and returns "".
+func (g *Grant) TakeBaseline(ctx context.Context, scanned analysis.Snapshot, mostOthers int) string {
+	taken := time.Now()
+	b, err := g.survey(ctx, scanned, mostOthers)
+	var body bytes.Buffer
+	var id string
+	if err = cmp.Or(err, ctx.Err(), gob.NewEncoder(&body).Encode(b)); err == nil {
+		id, err = g.terms.Handles.SaveBaseline(handle.Baseline{Place: g.place(), Taken: taken}, body.Bytes(), g.terms.IsServer)
+	}
+	if err != nil {
+		g.Notify(fmt.Sprintf("No baseline could be taken (%v), so a verification can only compare with git's HEAD.", err))
+		return ""
+	}
+	return id
+}
+
+func (g *Grant) survey(ctx context.Context, scanned analysis.Snapshot, mostOthers int) (baseline, error) {
+	target := g.terms.Target
+	b, home := baseline{Kept: analysis.Snapshot{}, Settings: map[string]string{}}, g.folderOf(target.Path, target.IsFolder())
+	if repository := home.Repository; repository != nil && repository.Head.Commit != "" {
+		b.Top, b.Commit = repository.Top, repository.Head.Commit
+	}
+	differing, unlisted, err := g.differing(ctx, b.Top, b.Commit, mostOthers*foldersPerFile)
+	if b.Unkept = unlisted; err != nil {
+		return b, err
+	}
+	for _, folder := range home.Chain() {
+		b.Settings[folder.Path] = folder.Disk.Frozen()
+	}
+	if !target.IsFolder() {
+		differing = append(differing, target.Path)
+	}
+	var others []string
+	for _, name := range differing {
+		if record, ok := scanned[name]; ok {
+			b.Kept[name] = record
+		} else if folder := g.folderOf(name, false); path.Base(name) == config.FileName {
+			b.Settings[folder.Path] = folder.Disk.Frozen()
+		} else if b.Commit != "" && !g.exists(name) {
+			b.Absent = append(b.Absent, name)
+		} else {
+			others = append(others, name)
+		}
+	}
+	others = nearestFirst(others, target.Path)
+	b.Unkept = append(b.Unkept, others[min(len(others), mostOthers):]...)
+	request := g.diskRequest(ctx)
+	request.Keep = b.Kept
+	return b, g.terms.Analyser.Keep(ctx, request, others[:min(len(others), mostOthers)])
+}
+
+// foldersPerFile relates how many folders are listed, where there is no commit, to how many files are kept.
+const foldersPerFile = 2
+
+func (g *Grant) exists(name string) bool {
+	_, err := fs.Stat(g, name)
+	return err == nil
+}
+
+// nearestFirst favours the files that are named after the target, as its tests are, and then its neighbours.
+func nearestFirst(files []string, target string) []string {
+	stem, _, _ := strings.Cut(path.Base(target), ".")
+	distance := func(name string) int {
+		relative, _ := filepath.Rel(path.Dir(target), name)
+		if stem != "" && strings.Contains(path.Base(name), stem) {
+			return -1
+		}
+		return strings.Count(filepath.ToSlash(relative), "/")
+	}
+	slices.SortStableFunc(files, func(a, b string) int { return distance(a) - distance(b) })
+	return files
+}
+
+func matters(name string) bool {
+	return analysis.LanguageOf(name) != "" || path.Base(name) == config.FileName
+}
+
+// differing returns the source and settings files that are not as a commit has them, and the folders of
+// which that is not known.
+func (g *Grant) differing(ctx context.Context, top, commit string, mostFolders int) (files, unlisted []string, err error) {
+	if commit == "" {
+		files, unlisted = g.listOutward(ctx, mostFolders)
+		return files, unlisted, nil
+	}
+	blobs, err := git.Differing(ctx, top, commit)
+	for _, fromTop := range slices.Sorted(maps.Keys(blobs)) {
+		name, inRoot := workspace.Within(g.terms.View.Root, filepath.Join(top, fromTop))
+		switch isNested := strings.HasSuffix(fromTop, "/"); {
+		case !inRoot || ctx.Err() != nil || !isNested && !matters(name) || g.bars(name, isNested) != nil:
+		case isNested:
+			unlisted = append(unlisted, name)
+		case !g.holds(name, blobs[fromTop]):
+			files = append(files, name)
+		}
+	}
+	return files, unlisted, err
+}
+
+func (g *Grant) holds(name, blob string) bool {
+	if strings.Trim(blob, "0") == "" {
+		return false
+	}
+	content, err := g.readStart(name)
+	return err == nil && git.IsBlob(blob, content)
+}
+
+// listOutward lists the folders from the root to the target, and then others, the nearest to it first.
+func (g *Grant) listOutward(ctx context.Context, mostFolders int) (files, unlisted []string) {
+	ignored, queue := g.disk(ctx), []string{g.terms.Target.Path}
+	for dir := g.terms.Target.Path; dir != "."; queue = append(queue, dir) {
+		dir = path.Dir(dir)
+	}
+	ancestors := slices.Clone(queue)
+	for listed := 0; len(queue) > 0 && (listed < len(ancestors)+mostFolders || g.inTarget(queue[0])); listed, queue = listed+1, queue[1:] {
+		entries, _ := g.ReadDir(queue[0]) // the target may be a file
+		for _, entry := range entries {
+			switch name := path.Join(queue[0], entry.Name()); {
+			case !entry.IsDir() && (!matters(name) || !entry.Type().IsRegular()), slices.Contains(ancestors, name) && entry.IsDir():
+			case ignored.GitIgnores(name) || entry.IsDir() && analysis.IsVendored(entry.Name()) || g.bars(name, entry.IsDir()) != nil:
+			case entry.IsDir():
+				queue = append(queue, name)
+			default:
+				files = append(files, name)
+			}
+		}
+	}
+	return files, queue
+}
+
+func isAtOrBelow(name, dir string) bool {
+	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
+}
+
+func (g *Grant) inTarget(name string) bool { return isAtOrBelow(name, g.terms.Target.Path) }
