@@ -33,7 +33,7 @@ func (said) Counts() map[string]int { return nil }
 
 func (b *bench) replaceRun(run runFunc) {
 	for i := range b.tools {
-		b.tools[i].Run = run
+		b.tools[i].Run, b.tools[i].Unlisted = run, false
 	}
 }
 

@@ -172,7 +172,9 @@ func TestVerifyingScripts(t *testing.T) {
 }
 
 func TestVerifyingOtherLanguages(t *testing.T) {
-	py := func(name string, from, to int) string { return "def " + name + "(t):\n" + steps(from, to, "    t = t.step#(t.limit#)") + "    return t\n" }
+	py := func(name string, from, to int) string {
+		return "def " + name + "(t):\n" + steps(from, to, "    t = t.step#(t.limit#)") + "    return t\n"
+	}
 	golang := func(name string, from, to int) string {
 		return "func " + name + "(t T) T {\n" + steps(from, to, "\tt = t.Step#(t.Limit#)") + "\treturn t\n}\n"
 	}

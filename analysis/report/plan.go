@@ -84,7 +84,7 @@ type Flow struct {
 	Alters   []string `json:"alters,omitempty"`
 	Awaits   bool     `json:"awaits,omitempty"`
 	UsesSelf bool     `json:"usesSelf,omitempty"`
-	// Returns is "last" if the statements end the function, and "early" if they may leave it before its end.
+	// Returns is "last" if the function always ends with the statements, and "early" if they may leave it before its end.
 	Returns string `json:"returns,omitempty"`
 }
 
@@ -95,6 +95,8 @@ type Adjustment struct {
 	Action string   `json:"action"`
 	From   string   `json:"from,omitempty"`
 	Names  []string `json:"names"`
+	// Whole says that the one name stands for the module itself, or for its default export.
+	Whole bool `json:"whole,omitempty"`
 }
 
 // An Effect is an estimate. Its measures are of the function, or for a move of the file, with the

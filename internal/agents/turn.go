@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"regexp"
 	"slices"
 
@@ -67,14 +66,11 @@ func ReadTurnEnd(in io.Reader) (TurnEnd, error) {
 // format is stable, so it is searched as text, in constant memory. A match may have up to 64 bytes.
 func FindInTranscript(path string, pattern *regexp.Regexp) ([]string, error) {
 	const chunk, overlap = 1 << 20, 64
-	file, err := os.OpenFile(path, workspace.ReadFlags, 0)
+	file, err := workspace.OpenRegular(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, workspace.ErrNotRegular
-	}
 	var found []string
 	seen, content := map[string]bool{}, bufio.NewReaderSize(file, chunk)
 	for {

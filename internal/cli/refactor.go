@@ -84,7 +84,9 @@ func linesOf(s report.Suggestion) string {
 func (a *app) showAdjustments(what string, adjustments []report.Adjustment, fromHere func(string) string) {
 	for _, each := range adjustments {
 		line := fmt.Sprintf("%s: %s %s %s", fromHere(each.Path), each.Action, what, strings.Join(each.Names, ", "))
-		if each.From != "" {
+		if each.Whole {
+			line = fmt.Sprintf("%s: %s %s %s", fromHere(each.Path), each.Action, what, each.From)
+		} else if each.From != "" {
 			line += " from " + each.From
 		}
 		terminal.Say(a.out, "     %s", a.paint(faint, line))

@@ -152,15 +152,25 @@ var ErrNotRegular = errors.New("it is not a regular file")
 // ReadFlags open a file without waiting, as opening a FIFO otherwise would.
 const ReadFlags = os.O_RDONLY | syscall.O_NONBLOCK
 
-// ReadBounded returns up to limit bytes of a regular file.
-func ReadBounded(path string, limit int64) ([]byte, error) {
+// OpenRegular opens a file for reading, and refuses anything else.
+func OpenRegular(path string) (*os.File, error) {
 	file, err := os.OpenFile(path, ReadFlags, 0)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		_ = file.Close()
 		return nil, ErrNotRegular
 	}
+	return file, nil
+}
+
+// ReadBounded returns up to limit bytes of a regular file.
+func ReadBounded(path string, limit int64) ([]byte, error) {
+	file, err := OpenRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
 	return io.ReadAll(io.LimitReader(file, limit))
 }

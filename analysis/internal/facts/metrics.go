@@ -38,9 +38,11 @@ func effort(block []*Statement, depth int, outer StatementKind) int {
 	return total
 }
 
-// HighestComplexity is the top of the scale that Complexity uses, and EffortPerPoint how much of the
-// two measures' sum makes one step on it.
-const HighestComplexity, EffortPerPoint = 10, 2 * 3
+// HighestComplexity is the top of the scale that Complexity uses.
+const HighestComplexity = 10
+
+// EffortPerPoint is how much of the two measures' sum makes one step on that scale.
+const EffortPerPoint = 2 * 3
 
 // Complexity is from 1 to HighestComplexity: a third of the mean of the two measures, rounded up.
 // The mean keeps a long, flat switch from scoring as a tangle does.

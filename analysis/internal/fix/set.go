@@ -126,7 +126,7 @@ func (s *set) objectionOfNeighbours(p place) string {
 	case !hasAfter:
 	case after.Kind == facts.BareString && (!hasBefore || before.Kind == facts.BareString):
 		return "the string after it would become documentation or a directive"
-	case v.LinesMayJoin && hasBefore && s.Source[before.End-1] != ';' && strings.Contains("([`+-/*<", s.Source[after.Start:after.Start+1]):
+	case v.LinesMayJoin && hasBefore && s.Source[before.End-1] != ';' && strings.ContainsAny(s.Source[after.Start:after.Start+1], "([`+-/*<"):
 		return "the statements around it would run together"
 	}
 	return ""

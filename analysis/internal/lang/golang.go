@@ -47,7 +47,7 @@ func parseGo(source string) (*facts.File, error) {
 	}
 	w.children(file)
 	w.Exports = goExports(file)
-	w.File.Layout = sync.OnceValue(func() *facts.Layout { return w.survey(file) })
+	w.Layout = sync.OnceValue(func() *facts.Layout { return w.survey(file) })
 	return w.Finish(), nil
 }
 

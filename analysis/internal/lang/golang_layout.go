@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/iris/iris/analysis/internal/facts"
 )
@@ -20,8 +21,20 @@ type goSurveyor struct {
 func (w *goWalker) survey(file *ast.File) *facts.Layout {
 	s := &goSurveyor{goWalker: w, Layout: &facts.Layout{Signatures: map[int]facts.Span{}}, set: map[*ast.Ident]facts.Mention{}}
 	top := &facts.Block{Span: facts.Span{End: len(w.Source)}, Kind: facts.WholeFile}
+	receivers := map[string]bool{}
 	for _, declaration := range file.Decls {
-		top.Steps = append(top.Steps, s.declarationStep(declaration))
+		if method, ok := declaration.(*ast.FuncDecl); ok && method.Recv.NumFields() > 0 {
+			name, _, _ := strings.Cut(w.Text(w.span(method.Recv.List[0].Type)), "[")
+			receivers[facts.LastWord(name)] = true
+		}
+	}
+	for _, declaration := range file.Decls {
+		step := s.declarationStep(declaration)
+		// A type with methods belongs with them.
+		if step.Kind == facts.DeclaresType && slices.ContainsFunc(step.Names, func(name string) bool { return receivers[name] }) {
+			step.Kind = facts.DeclaresClass
+		}
+		top.Steps = append(top.Steps, step)
 	}
 	s.Blocks = append(s.Blocks, top)
 	ast.PreorderStack(file, nil, func(n ast.Node, outer []ast.Node) bool {

@@ -128,7 +128,7 @@ func (s *surveyor) isPlainCall(n syntax.Node) bool {
 		return last.Role() == "arguments" && s.isInert(last, true)
 	}
 	for token := range last.Tokens() {
-		isMark := !token.First().Exists() && len(token.Text()) == 1 && strings.Contains("(),&.", token.Text())
+		isMark := !token.First().Exists() && len(token.Text()) == 1 && strings.ContainsAny(token.Text(), "(),&.")
 		if !isMark && !s.isInert(token, true) {
 			return false
 		}

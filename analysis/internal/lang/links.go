@@ -94,12 +94,9 @@ func (w *walker) linkPython(n syntax.Node) {
 	from.PassesOn = n.Child("wildcard_import").Exists()
 	from.Lazy = from.Lazy || strings.Contains(n.Parent().Parent().Field("condition").Text(), "TYPE_CHECKING")
 	var modules []facts.Link
-	for child := range n.Children() {
-		if child.Role() != "name" {
-			continue
-		}
-		name := cmp.Or(child.Field("name"), child).Text()
-		module := facts.Link{Module: name, At: from.At, Alias: cmp.Or(child.Field("alias").Text(), name), Lazy: from.Lazy, Optional: from.Optional}
+	for _, each := range importedNames(n) {
+		name := each.name
+		module := facts.Link{Module: name, At: from.At, Alias: cmp.Or(each.alias, name), Lazy: from.Lazy, Optional: from.Optional}
 		// What is taken from a package may be one of its modules.
 		if from.Module != "" {
 			from.Names, module.Optional = append(from.Names, name), true

@@ -47,12 +47,9 @@ func pythonLoad(_ *walker, n syntax.Node) (facts.Load, bool) {
 	if open := n.Child("("); open.Exists() {
 		load.List = facts.Span{Start: open.Start(), End: n.End()}
 	}
-	for child := range n.Children() {
-		if child.Role() != "name" {
-			continue
-		}
-		name := cmp.Or(child.Field("name"), child).Text()
-		load.Items = append(load.Items, facts.Item{Span: spanOf(child), Name: cmp.Or(child.Field("alias").Text(), name)})
+	for _, each := range importedNames(n) {
+		name := each.name
+		load.Items = append(load.Items, facts.Item{Span: each.Span, Name: cmp.Or(each.alias, name)})
 		top, _, _ := strings.Cut(cmp.Or(n.Field("module_name").Text(), name), ".")
 		if load.Module = cmp.Or(load.Module, top); !pythonLibrary[top] || activeModules[top] {
 			load.KeptBecause = "loading it may have an effect, or another module may take the name from here"

@@ -53,6 +53,20 @@ func (w *walker) pythonImport(n syntax.Node) {
 	}
 }
 
+func importedNames(n syntax.Node) (names []importedName) {
+	for child := range n.Children() {
+		if child.Role() == "name" {
+			names = append(names, importedName{spanOf(child), cmp.Or(child.Field("name"), child).Text(), child.Field("alias").Text()})
+		}
+	}
+	return names
+}
+
+type importedName struct {
+	facts.Span
+	name, alias string
+}
+
 func hasNoqa(line string) bool {
 	return strings.Contains(strings.ToLower(line), "# noqa") || strings.Contains(line, "disable=unused-import")
 }

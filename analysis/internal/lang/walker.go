@@ -50,7 +50,7 @@ func (d dialect) parsePart(code string, builder *facts.Builder) (*facts.File, er
 	if d.load == nil {
 		d.load = noLoad
 	}
-	w.File.Layout = sync.OnceValue(func() *facts.Layout { return w.survey(tree.Root(), d.load) })
+	w.Layout = sync.OnceValue(func() *facts.Layout { return w.survey(tree.Root(), d.load) })
 	w.SyntaxErrors = tree.Errors()
 	for _, step := range []handler{d.start, (*walker).children, d.finish} {
 		if step != nil {

@@ -102,7 +102,8 @@ func (p *planner) split(f *facts.Function) {
 			continue
 		}
 		after := p.standingOf(f, append(slices.Clip(p.taken), e.Span))
-		if effect, helps := p.effectOn(f, broken, now, after); helps {
+		// A handful of lines is worth a function only if that ends a finding.
+		if effect, helps := p.effectOn(f, broken, now, after); helps && (e.worth >= float64(p.settings.FunctionLengthThreshold)/4 || effect.Resolves != nil) {
 			p.suggestExtraction(f, e, effect)
 			now = after
 		}
@@ -146,7 +147,7 @@ func (p *planner) extractionsIn(f *facts.Function) []extraction {
 	var possible []extraction
 	for _, e := range all[:min(len(all), mostTried)] {
 		flow, ok := p.flowOf(e.run)
-		if !ok || len(flow.Inputs) > p.settings.MaxParameterCount || len(flow.Outputs) > mostOutputs {
+		if !ok || len(flow.Inputs) > p.settings.MaxParameterCount || len(flow.Outputs) > min(mostOutputs, p.linesIn(e.Span)/shortestHelper) {
 			continue
 		}
 		const perInput, perOutput, forEarlyReturn = 0.04, 0.12, 0.5
@@ -185,7 +186,7 @@ func (p *planner) runsIn(f *facts.Function, block *facts.Block) []extraction {
 
 // worthOf favours a run that its author already set apart, with blank lines or as a whole block.
 func (p *planner) worthOf(r run, own standing) float64 {
-	const perSeam = 0.15
+	const perSeam = 0.25
 	worth, lines := float64(own.lines+own.effort/2), p.rangeOf(r.Span)
 	isBlank := func(line int) bool {
 		return line < 1 || line > p.Lines() || strings.TrimSpace(p.LineText(p.LineStart(line))) == ""

@@ -63,7 +63,7 @@ func (p *planner) addExits(flow *report.Flow, r run) bool {
 		case r.Holds(exits[i].Target):
 		case !exits[i].IsReturn:
 			return false
-		case r.isLast && r.block.Kind == facts.FunctionBody:
+		case r.isLast && (r.block.Kind == facts.FunctionBody || p.endsInReturn(r.block)):
 			flow.Returns = "last"
 		default:
 			flow.Returns = "early"
@@ -72,31 +72,55 @@ func (p *planner) addExits(flow *report.Flow, r run) bool {
 	return true
 }
 
+func (p *planner) endsInReturn(block *facts.Block) bool {
+	last := block.Steps[len(block.Steps)-1]
+	return slices.ContainsFunc(p.layout.Exits, func(exit facts.Exit) bool { return exit.IsReturn && exit.At == last.Start })
+}
+
+// A usage is how one variable is treated in and around a run.
+type usage struct {
+	setBefore, setInside, setAfter bool
+	// altered and captured say that the run sets a part of it, and has a closure that uses it.
+	altered, captured bool
+	// setByClosure says that it can change at any time.
+	setByClosure bool
+}
+
+func (p *planner) usageOf(b *facts.Binding, r run, home *facts.Function) (u usage) {
+	for _, m := range p.mentions[b] {
+		at, inside := p.functionAt(m.Start), r.Holds(m.Span)
+		if inside {
+			u.altered, u.captured = u.altered || m.Alters, u.captured || at != r.function
+		}
+		switch {
+		case !m.Sets:
+		case at != home && at != r.function && !b.FirstSite().Holds(m.Span):
+			u.setByClosure = true
+		case inside:
+			u.setInside = true
+		case m.Start < r.Start:
+			u.setBefore = true
+		default:
+			u.setAfter = true
+		}
+	}
+	return u
+}
+
 // addVariable returns false for one that a closure would see differently once it is passed by value.
 func (p *planner) addVariable(flow *report.Flow, r run, b *facts.Binding) bool {
-	var setBefore, setInside, setAfter, altered, captured bool
 	home := p.functionAt(b.Reach().End - 1)
-	for _, m := range p.mentions[b] {
-		at := p.functionAt(m.Start)
-		if m.Sets && at != home && at != r.function && !b.FirstSite().Holds(m.Span) {
-			return false
-		}
-		inside := r.Holds(m.Span)
-		setBefore, setAfter = setBefore || m.Sets && m.Start < r.Start, setAfter || m.Sets && m.Start >= r.End
-		setInside, altered, captured = setInside || inside && m.Sets, altered || inside && m.Alters, captured || inside && at != r.function
-	}
-	isOutput := setInside && p.isReadLater(b, r, home)
-	isHoisted := setAfter && !setBefore && !setInside
+	u := p.usageOf(b, r, home)
+	isOutput, isHoisted := u.setInside && p.isReadLater(b, r, home), u.setAfter && !u.setBefore && !u.setInside
 	if isOutput {
 		flow.Outputs = append(flow.Outputs, b.Name)
 	}
-	if (setBefore || isHoisted) && p.isReadUnset(b, r.Span) || setBefore && isOutput && !p.isSetAt(b, r.Span, r.End) {
-		if flow.Inputs = append(flow.Inputs, b.Name); altered {
+	if (u.setBefore || isHoisted) && p.isReadUnset(b, r.Span) || u.setBefore && isOutput && !p.isSetAt(b, r.Span, r.End) {
+		if flow.Inputs = append(flow.Inputs, b.Name); u.altered {
 			flow.Alters = append(flow.Alters, b.Name)
 		}
 	}
-	// A closure in the run would keep the value that it was made with.
-	return !captured || !setAfter || isHoisted && b.Kind == facts.Func
+	return !u.setByClosure && (!u.captured || !u.setAfter || isHoisted && b.Kind == facts.Func)
 }
 
 // isReadUnset reports whether a span may read the value that the name had before it.

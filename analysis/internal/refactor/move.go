@@ -3,6 +3,7 @@ package refactor
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/iris/iris/analysis/internal/facts"
 	"github.com/iris/iris/analysis/report"
@@ -54,7 +55,7 @@ func (m *mover) isOver() bool {
 // moveOut suggests what to take out of a file that is too large, or will be once its functions are split.
 func (p *planner) moveOut() {
 	m := &mover{planner: p, lines: p.Lines() + p.addedLines, functions: p.functionCount() + p.addedFunctions}
-	if m.whole = m.excess(); !m.isOver() || !p.has("file-too-long", 1) && !p.has("too-many-functions", 1) && p.addedLines <= 0 {
+	if m.whole = m.excess(); !m.isOver() || !p.has("file-too-long", 1) && !p.has("too-many-functions", 1) && (p.addedLines <= 0 || m.whole["file-too-long"] == 0) {
 		return
 	}
 	if m.all = p.declarations(); len(m.all) > mostDeclarations || p.Markup != nil {
@@ -72,10 +73,16 @@ func (p *planner) moveOut() {
 	m.moveAll(report.ExtractConstants, func(d *declaration) bool { return d.Kind == facts.DeclaresValue && d.Inert })
 	for m.isOver() && p.allows(report.MoveFunctionCluster) {
 		cluster, seed := m.bestCluster()
-		if cluster == nil {
+		if !m.isWorthAFile(cluster) {
 			break
 		}
-		m.move(report.MoveFunctionCluster, cluster, seed.Names[0])
+		// A cluster is named after its one entry point, if it has one.
+		const longestTopic = 20
+		topic := seed.Names[0]
+		if len(topic) > longestTopic || len(m.closureOf(seed, m.all)) < len(cluster) {
+			topic = ""
+		}
+		m.move(report.MoveFunctionCluster, cluster, topic)
 	}
 	if m.isOver() {
 		p.gap(1, "After these suggestions the file still has about %d lines and %d functions. The rest is tied to the file or to one object's state, "+
@@ -85,6 +92,13 @@ func (p *planner) moveOut() {
 
 func (m *mover) fits(g group) bool {
 	return float64(g.lines()) <= fillShare*float64(m.settings.FileLengthThreshold) && g.functions() <= m.settings.MaxFunctionsPerFile
+}
+
+// isWorthAFile holds for a group of some size, or one that takes away a good part of the excess.
+func (m *mover) isWorthAFile(g group) bool {
+	const goodSize, part = 25, 3
+	lines, functions := m.excess()["file-too-long"], m.excess()["too-many-functions"]
+	return g.lines() >= goodSize || g.lines() > shortestMove && lines > 0 && float64(part*g.lines()) >= lines || functions > 0 && g.functions() > 0 && float64(part*g.functions()) >= functions
 }
 
 // moveAll moves the declarations of one sort that need nothing of another sort.
@@ -102,7 +116,7 @@ func (m *mover) moveAll(kind string, isOfSort func(*declaration) bool) {
 			moved = union(moved, closure)
 		}
 	}
-	if moved.lines() > shortestMove {
+	if m.isWorthAFile(moved) {
 		m.move(kind, moved, "")
 	}
 }
@@ -121,6 +135,10 @@ func (m *mover) bestCluster() (cluster group, seed *declaration) {
 			}
 		}
 	}
+	return m.grown(cluster, closures), seed
+}
+
+func (m *mover) grown(cluster group, closures []group) group {
 	for cluster != nil && (m.lines-cluster.lines() > m.settings.FileLengthThreshold || m.functions-cluster.functions() > m.settings.MaxFunctionsPerFile) {
 		var best group
 		strongest := -1
@@ -135,7 +153,7 @@ func (m *mover) bestCluster() (cluster group, seed *declaration) {
 		}
 		cluster = best
 	}
-	return cluster, seed
+	return cluster
 }
 
 // appeal favours helpers that call each other over one large function, whose move would mend nothing.
@@ -160,7 +178,7 @@ func (m *mover) move(kind string, g group, topic string) {
 	m.lines, m.functions = move.Effect.LinesAfter, m.functions-g.functions()
 	for _, rule := range []string{"file-too-long", "too-many-functions"} {
 		if m.whole[rule] > 0 {
-			move.Effect.ScoreGain += math.Round(10*m.weight(rule)*(before[rule]-m.excess()[rule])/m.whole[rule]) / 10
+			move.Effect.ScoreGain = math.Round(10*(move.Effect.ScoreGain+m.weight(rule)*(before[rule]-m.excess()[rule])/m.whole[rule])) / 10
 		}
 		if before[rule] > 0 && m.excess()[rule] == 0 {
 			move.Effect.Resolves = append(move.Effect.Resolves, rule)
@@ -236,9 +254,10 @@ func (m *mover) appendImport(list []report.Adjustment, action string, b *facts.B
 			module = imported.Module
 		}
 	}
-	at := slices.IndexFunc(list, func(a report.Adjustment) bool { return a.From == module })
+	whole := strings.HasPrefix(strings.TrimPrefix(module, "node:")+".", b.Imports+".")
+	at := slices.IndexFunc(list, func(a report.Adjustment) bool { return a.From == module && a.Whole == whole })
 	if at < 0 {
-		return append(list, report.Adjustment{Action: action, From: module, Names: []string{b.Name}})
+		return append(list, report.Adjustment{Action: action, From: module, Names: []string{b.Name}, Whole: whole})
 	}
 	list[at].Names = appendNew(list[at].Names, b.Name)
 	return list

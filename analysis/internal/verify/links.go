@@ -185,7 +185,7 @@ func (c *comparison) goneFrom(file string) (words []string) {
 		c.uncheck(file, 0, "It no longer exports %s. Importers outside the root%s, and those that load it by a computed name, were not checked.",
 			text.List(exports), map[string]string{".cs": " or in C#", ".rb": " or in Ruby", ".java": " or in its own package"}[path.Ext(file)])
 	}
-	words = append(exports, slices.DeleteFunc(slices.Clone(was.Reachable), func(name string) bool { return !isGone(name) })...)
+	words = slices.Concat(exports, slices.DeleteFunc(slices.Clone(was.Reachable), func(name string) bool { return !isGone(name) }))
 	if !c.after.has(file) || slices.Contains(exports, "default") {
 		words = append(words, "import", "require", "mod ", "use ") // an alias can hide any part of a path
 	}
