@@ -50,12 +50,31 @@ func TestAnExtractionNamesWhatGoesInAndOut(t *testing.T) {
 	}
 }
 
+func TestAVariableThatTheLoopReadsAgainIsAnOutput(t *testing.T) {
+	source := "export function f(a) {\n  let at = 0;\n  while (at >= 0) {\n    if (a.done()) continue;\n" + steps(0, 4, "    a.step(#, at);") + "    at = a.next();\n" + steps(4, 8, "    a.step(#);") +
+		"    if (a.done()) continue;\n" + steps(0, 3, "    a.rest(a, #);") + "  }\n}\n"
+	b := newBench(t, files{".irisconfig.json": `{"functionLengthThreshold": 14}`, "a.js": source})
+	if got := briefs(b.plan("a.js")); !slices.Equal(got, []string{"extract-function 5-13 in[a at] out[at] local"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAVariableThatEveryBranchSetsIsNoInput(t *testing.T) {
+	source := "def f(a):\n    kind = 0\n    yield kind\n    if a:\n        kind = 1\n    elif a.b:\n        kind = 2\n    else:\n        kind = 3\n" + steps(0, 2, "    a.go(#)") + "    yield kind\n" + steps(0, 3, "    yield a[#]")
+	b := newBench(t, files{".irisconfig.json": `{"functionLengthThreshold": 12}`, "a.py": source})
+	if got := briefs(b.plan("a.py")); !slices.Equal(got, []string{"extract-function 4-11 in[a] out[kind] local"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAnExtractionLeavesOutWhatCannotGo(t *testing.T) {
 	for name, source := range map[string]string{
-		"jumps.js":  "export function f(a) {\n  for (const x of a) {\n" + steps(0, 20, "    if (x === #) continue;") + "  }\n}\n",
-		"yields.py": "def f(a):\n" + steps(0, 20, "    yield a[#]"),
-		"defers.go": "package a\nfunc F(a func(int)) {\n" + steps(0, 20, "\tdefer a(#)") + "}\n",
-		"shared.js": "export function f(on) {\n  let n = 0;\n  on(() => n++);\n" + steps(0, 20, "  on(n + #);") + "}\n",
+		"jumps.js":    "export function f(a) {\n  for (const x of a) {\n" + steps(0, 20, "    if (x === #) continue;") + "  }\n}\n",
+		"yields.py":   "def f(a):\n" + steps(0, 20, "    yield a[#]"),
+		"else.py":     "def f(a):\n    while a:\n" + steps(0, 5, "        for x in a[#]:\n            x()\n        else:\n            break"),
+		"nonlocal.py": "def outer():\n    n = 0\n    def f():\n        nonlocal n\n" + steps(0, 20, "        n = n + #") + "    return f\n",
+		"defers.go":   "package a\nfunc F(a func(int)) {\n" + steps(0, 20, "\tdefer a(#)") + "}\n",
+		"shared.js":   "export function f(on) {\n  let n = 0;\n  on(() => n++);\n" + steps(0, 20, "  on(n + #);") + "}\n",
 	} {
 		plan := newBench(t, files{".irisconfig.json": `{"functionLengthThreshold": 15, "complexityThreshold": 10}`, name: source}).plan(name)
 		if len(plan.Suggestions) > 0 || !strings.Contains(fmt.Sprint(plan.Coverage), "still has function-too-long") {

@@ -81,7 +81,9 @@ type Flow struct {
 	Inputs  []string `json:"inputs"`
 	Outputs []string `json:"outputs"`
 	// Alters are the inputs whose fields or elements are set, so that a copy will not do.
-	Alters   []string `json:"alters,omitempty"`
+	Alters []string `json:"alters,omitempty"`
+	// Locals are declared outside the statements, and need a declaration of their own in the new function.
+	Locals   []string `json:"locals,omitempty"`
 	Awaits   bool     `json:"awaits,omitempty"`
 	UsesSelf bool     `json:"usesSelf,omitempty"`
 	// Returns is "last" if the function always ends with the statements, and "early" if they may leave it before its end.

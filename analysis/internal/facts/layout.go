@@ -21,6 +21,8 @@ type Block struct {
 	Span
 	Kind  BlockKind
 	Steps []Step
+	// Loop covers a LoopBody with its heading.
+	Loop Span
 }
 
 // BlockKind says what a Block is the body of.
@@ -46,6 +48,8 @@ type Step struct {
 	// Condition and HasElse describe a Conditional.
 	Condition Span
 	HasElse   bool
+	// Branches are its bodies, if one of them is sure to run.
+	Branches []Span
 }
 
 // StepKind says what a Step does.
@@ -72,6 +76,8 @@ type Mention struct {
 	// Reads and Sets are both true of x += 1. Alters is true of x.y = 1.
 	Reads, Sets, Alters bool
 	IsType              bool
+	// Shares says that from here on, setting the name sets that of an outer scope.
+	Shares bool
 	// Covers is where the name is sure to have been set by this mention.
 	Covers Span
 }

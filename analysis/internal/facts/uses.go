@@ -81,9 +81,10 @@ func (u uses) mention(name string, at int) {
 	if inComment && !isDocComment(u.Text(comment)) {
 		return
 	}
-	var meant *Binding
-	if u.Vocabulary.ExactScopes && !inComment {
-		meant = u.Lookup(name, at)
+	// Even where scopes are in doubt, declaring a variable is no use of another of that name.
+	meant := u.Lookup(name, at)
+	if inComment || !u.Vocabulary.ExactScopes && (meant == nil || meant.Kind != Variable || !meant.FirstSite().Contains(at)) {
+		meant = nil
 	}
 	u.settle(name, func(b *Binding) bool {
 		switch {

@@ -109,7 +109,7 @@ func (r Request) prove(original version, accepted, group []*candidate) []*candid
 		return accepted
 	}
 	together := slices.Concat(accepted, group)
-	_, _, err := r.edit(original, r.Raw, original.editsFor(together))
+	_, _, err := r.edit(original, r.Raw, original.editsFor(together), together)
 	switch {
 	case err == nil:
 		return together
@@ -120,7 +120,8 @@ func (r Request) prove(original version, accepted, group []*candidate) []*candid
 	return r.prove(original, r.prove(original, accepted, group[:len(group)/2]), group[len(group)/2:])
 }
 
-func (r Request) edit(before version, raw []byte, edits []text.Edit) ([]byte, version, error) {
+// edit fails if the result does not parse, or has a finding for a second run to fix.
+func (r Request) edit(before version, raw []byte, edits []text.Edit, ended []*candidate) ([]byte, version, error) {
 	if len(edits) == 0 {
 		return raw, before, nil
 	}
@@ -136,6 +137,9 @@ func (r Request) edit(before version, raw []byte, edits []text.Edit) ([]byte, ve
 	for _, hit := range before.hits {
 		known[hit.Rule+hit.Anchor]++
 	}
+	for _, c := range ended {
+		known[c.hit.Rule+c.hit.Anchor]--
+	}
 	for _, hit := range after.hits {
 		if known[hit.Rule+hit.Anchor]--; known[hit.Rule+hit.Anchor] < 0 && (IsFor(hit.Rule) || hit.Rule == "unused-function") {
 			return nil, version{}, errors.New("it would leave a new " + hit.Rule + " finding")
@@ -147,13 +151,13 @@ func (r Request) edit(before version, raw []byte, edits []text.Edit) ([]byte, ve
 // offer applies removals that are proved, and then merges the imports that remain.
 func (r Request) offer(original version, removals []*candidate, mayMerge bool) report.FileFix {
 	result := report.FileFix{Path: r.Path, Before: r.Raw, Fixes: []report.Fix{}}
-	raw, fixed, _ := r.edit(original, r.Raw, original.editsFor(removals))
+	raw, fixed, _ := r.edit(original, r.Raw, original.editsFor(removals), removals)
 	for _, c := range removals {
 		result.Fixes = append(result.Fixes, c.Fix)
 	}
 	if mayMerge && r.FindingIDs == nil && (r.Rule == "" || r.Rule == report.MergeImports) && mayHaveMerges(fixed.File, r.Settings) {
 		merges := mergesIn(fixed.File)
-		if mergedRaw, merged, err := r.edit(fixed, raw, editsForMerges(fixed.File, merges)); err == nil {
+		if mergedRaw, merged, err := r.edit(fixed, raw, editsForMerges(fixed.File, merges), nil); err == nil {
 			for _, group := range merges {
 				result.Fixes = append(result.Fixes, report.Fix{Fix: report.MergeImports, Path: r.Path, Line: original.lineOfModule(group[0].Module)})
 			}

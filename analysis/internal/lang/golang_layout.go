@@ -61,6 +61,7 @@ func (s *goSurveyor) noteStructure(n ast.Node, outer []ast.Node) {
 	case *ast.BlockStmt:
 		if owner := outer[len(outer)-1]; goStatementKind(owner) != facts.Switch {
 			s.addBlock(n, goBlockKind(owner), n.List)
+			s.Blocks[len(s.Blocks)-1].Loop = s.span(owner)
 		}
 	case *ast.CaseClause:
 		s.addBlock(n, facts.Branch, n.Body)

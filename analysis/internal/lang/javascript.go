@@ -81,7 +81,7 @@ var scriptHandlers = handlersOf(map[string]handler{
 	"import_statement export_statement":                      (*walker).moduleStatement,
 	"variable_declarator class_declaration enum_declaration": (*walker).scriptDeclaration,
 	"statement_block switch_body":                            (*walker).block,
-	"if_statement":                                           entryPoint("require.main", "import.meta.main"),
+	"if_statement":                                           entryPoint("require.main", "!module.parent", "import.meta.main"),
 	"for_statement for_in_statement":                         scriptScoped(facts.Loop),
 	"while_statement do_statement":                           statement(facts.Loop),
 	"switch_statement":                                       statement(facts.Switch),
@@ -125,7 +125,18 @@ func (w *walker) scriptFunction(n syntax.Node) {
 	if name := n.Field("name"); strings.HasSuffix(n.Kind(), "_declaration") {
 		w.Hoist(facts.Binding{Name: name.Text(), Kind: privateIf(w.isPrivate(n), facts.Func), Sites: []facts.Span{spanOf(n)}})
 	}
-	w.functionBinding(n, func(parameter syntax.Node) { w.bindPattern(parameter, facts.Binding{}, w.Bind) })
+	walk := func() {
+		w.functionBinding(n, func(parameter syntax.Node) { w.bindPattern(parameter, facts.Binding{}, w.Bind) })
+	}
+	if name := n.Field("name"); n.Kind() == "function_expression" && name.Exists() {
+		// Its name is seen from inside it alone.
+		w.InScope(facts.BlockScope, spanOf(n), func() {
+			w.Bind(declared(name, 0))
+			walk()
+		})
+		return
+	}
+	walk()
 }
 
 func (w *walker) scriptCall(n syntax.Node) {

@@ -34,7 +34,7 @@ var testPath = regexp.MustCompile(`(?:^|/)(?:tests?|__tests__|spec|testdata|e2e|
 	`Tests?\.(?:java|cs)$|\.Tests?/`)
 
 var programPath = regexp.MustCompile(`(?:^|/)(?:cmd|cli|bin|exe|scripts?|commands|build)/|` +
-	`(?:^|/)(?:cli|cmdline|console|shell|__main__|manage|setup|Program|Gruntfile|gulpfile|examples?/[\w-]+)\.\w+$|(?:^|/)build\.rs$`)
+	`(?:^|/)(?:cli|cmdline|console|shell|__main__|manage|setup|Program|Gruntfile|gulpfile|examples?/(?:[\w-]+|[\w-]+/(?:index|main|app|server)))\.\w+$|(?:^|/)build\.rs$`)
 
 var proseExtensions = facts.NamesOf(".md .mdx .rst .adoc")
 

@@ -107,7 +107,9 @@ func (s *surveyor) noteExit(n syntax.Node) {
 	}
 	if jumpKinds[kind] && n.First().Kind() != "label" && !strings.HasSuffix(n.First().Kind(), "identifier") {
 		leaves = func(outer syntax.Node) bool {
-			return loopKinds[outer.Kind()] || isRubyBlock(outer) || kind == "break_statement" && strings.HasPrefix(outer.Kind(), "switch_")
+			// A jump in a Python loop's else is one of the loop around that.
+			otherwise := outer.Field("alternative")
+			return loopKinds[outer.Kind()] && (!otherwise.Exists() || n.Start() < otherwise.Start()) || isRubyBlock(outer) || kind == "break_statement" && strings.HasPrefix(outer.Kind(), "switch_")
 		}
 	}
 	target := enclosing(n, leaves)
@@ -124,8 +126,8 @@ func (s *surveyor) addBlock(n syntax.Node) {
 		block.Kind, block.Span = facts.WholeFile, facts.Span{End: len(s.Source)}
 	case isFunction(owner):
 		block.Kind = facts.FunctionBody
-	case loopKinds[owner.Kind()]:
-		block.Kind = facts.LoopBody
+	case loopKinds[owner.Kind()] || isRubyBlock(owner):
+		block.Kind, block.Loop = facts.LoopBody, spanOf(owner)
 	case n.Kind() == "class_body" || n.Kind() == "declaration_list" || classKinds[owner.Kind()] && owner.Parent().Exists():
 		block.Kind = facts.Members
 	}
@@ -153,12 +155,34 @@ func (s *surveyor) stepOf(n syntax.Node) facts.Step {
 		step.Kind = facts.BareString
 	case kind == "if_statement" || kind == "if_expression" || kind == "if":
 		step.Kind, step.Condition, step.HasElse = facts.Conditional, spanOf(cmp.Or(n.Field("condition"), n)), n.Field("alternative").Exists()
+		step.Branches = branchesOf(n)
 	case valueKinds[kind]:
 		s.describeValues(&step, n)
 	case n.Field("name").Exists():
 		step.Kind, step.Names = declarationKind(n), []string{n.Field("name").Text()}
 	}
 	return step
+}
+
+// branchesOf returns the bodies of an if and its alternatives, or nil if the last has a condition too.
+func branchesOf(n syntax.Node) (bodies []facts.Span) {
+	last := n
+	var follow func(syntax.Node)
+	follow = func(branch syntax.Node) {
+		if branch.Kind() == "else_clause" && isIf(branch.First()) {
+			branch = branch.First()
+		}
+		last, bodies = branch, append(bodies, spanOf(cmp.Or(branch.Field("consequence"), branch)))
+		for child := range branch.Children() {
+			if child.Role() == "alternative" {
+				follow(child)
+			}
+		}
+	}
+	if follow(n); last.Field("condition").Exists() {
+		return nil
+	}
+	return bodies
 }
 
 func declarationKind(n syntax.Node) facts.StepKind {

@@ -38,8 +38,9 @@ func (s *surveyor) mention(n syntax.Node) {
 		return
 	}
 	m := facts.Mention{Span: spanOf(n), Binding: s.Lookup(n.Text(), n.Start()), Reads: true, IsType: n.Kind() == "type_identifier"}
+	m.Shares = n.Parent().Kind() == "nonlocal_statement" || n.Parent().Kind() == "global_statement"
 	switch n.Text() {
-	case "self":
+	case "self", "super":
 		s.Selves = append(s.Selves, n.Start())
 	case "arguments":
 		if m.Binding == nil {

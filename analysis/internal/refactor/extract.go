@@ -176,7 +176,7 @@ func (p *planner) runsIn(f *facts.Function, block *facts.Block) []extraction {
 				break
 			}
 			// Taking nearly all of a function out only renames it.
-			if own.lines >= shortestHelper && own.lines*5 <= p.Length(f)*4 {
+			if own.lines >= shortestHelper && 5*len(p.layout.MentionsIn(r.Span)) <= 4*len(p.layout.MentionsIn(f.Span)) {
 				found = append(found, extraction{run: r, worth: p.worthOf(r, own)})
 			}
 		}
@@ -224,6 +224,9 @@ func describe(flow *report.Flow) string {
 		words = " that takes " + listOr(flow.Inputs, "nothing") + ", and return its result."
 	case "early":
 		words += " They may return early, so the caller must pass that on."
+	}
+	if flow.Locals != nil {
+		words += " It needs its own " + text.List(flow.Locals) + "."
 	}
 	if flow.UsesSelf {
 		words += " It needs the object, so make it a method."

@@ -38,7 +38,7 @@ func anyIn(offsets []int, span facts.Span) bool {
 // flowOf returns what a function made of the run would take and give, or false if it cannot be one.
 func (p *planner) flowOf(r run) (*report.Flow, bool) {
 	flow := &report.Flow{Inputs: []string{}, Outputs: []string{}, UsesSelf: anyIn(p.layout.Selves, r.Span)}
-	if !p.addExits(flow, r) {
+	if !p.addExits(flow, r) || slices.ContainsFunc(p.shared, func(m facts.Mention) bool { return r.Holds(m.Span) }) {
 		return nil, false
 	}
 	for _, at := range p.layout.Awaits[sort.SearchInts(p.layout.Awaits, r.Start):sort.SearchInts(p.layout.Awaits, r.End)] {
@@ -87,6 +87,7 @@ type usage struct {
 }
 
 func (p *planner) usageOf(b *facts.Binding, r run, home *facts.Function) (u usage) {
+	u.setByClosure = slices.ContainsFunc(p.shared, func(m facts.Mention) bool { return b.Reach().Holds(m.Span) && p.Text(m.Span) == b.Name })
 	for _, m := range p.mentions[b] {
 		at, inside := p.functionAt(m.Start), r.Holds(m.Span)
 		if inside {
@@ -107,20 +108,26 @@ func (p *planner) usageOf(b *facts.Binding, r run, home *facts.Function) (u usag
 	return u
 }
 
-// addVariable returns false for one that a closure would see differently once it is passed by value.
+// addVariable returns false for one that a closure would see differently once it is passed by value, or
+// that there may be no value to give back for.
 func (p *planner) addVariable(flow *report.Flow, r run, b *facts.Binding) bool {
 	home := p.functionAt(b.Reach().End - 1)
 	u := p.usageOf(b, r, home)
 	isOutput, isHoisted := u.setInside && p.isReadLater(b, r, home), u.setAfter && !u.setBefore && !u.setInside
+	mayStayUnset := isOutput && !p.isSetAt(b, r.Span, r.End)
+	isInput := (u.setBefore || isHoisted) && p.isReadUnset(b, r.Span) || u.setBefore && mayStayUnset
 	if isOutput {
 		flow.Outputs = append(flow.Outputs, b.Name)
 	}
-	if (u.setBefore || isHoisted) && p.isReadUnset(b, r.Span) || u.setBefore && isOutput && !p.isSetAt(b, r.Span, r.End) {
-		if flow.Inputs = append(flow.Inputs, b.Name); u.altered {
-			flow.Alters = append(flow.Alters, b.Name)
-		}
+	switch {
+	case isInput && u.altered:
+		flow.Inputs, flow.Alters = append(flow.Inputs, b.Name), append(flow.Alters, b.Name)
+	case isInput:
+		flow.Inputs = append(flow.Inputs, b.Name)
+	case u.setInside && !r.Holds(b.FirstSite()) && len(b.Sites) == 1:
+		flow.Locals = append(flow.Locals, b.Name)
 	}
-	return !u.setByClosure && (!u.captured || !u.setAfter || isHoisted && b.Kind == facts.Func)
+	return !u.setByClosure && (!u.captured || !u.setAfter || isHoisted && b.Kind == facts.Func) && (isInput || !mayStayUnset)
 }
 
 // isReadUnset reports whether a span may read the value that the name had before it.
@@ -130,9 +137,31 @@ func (p *planner) isReadUnset(b *facts.Binding, span facts.Span) bool {
 
 // isSetAt reports whether something in a span is sure to have set the name by an offset.
 func (p *planner) isSetAt(b *facts.Binding, span facts.Span, offset int) bool {
-	return slices.ContainsFunc(p.mentions[b], func(m facts.Mention) bool {
-		return m.Sets && span.Holds(m.Span) && m.Covers.Start <= offset && offset <= m.Covers.End
+	sets := slices.DeleteFunc(slices.Clone(p.mentions[b]), func(m facts.Mention) bool { return !m.Sets || !span.Holds(m.Span) })
+	if slices.ContainsFunc(sets, func(m facts.Mention) bool { return m.Covers.Start <= offset && offset <= m.Covers.End }) {
+		return true
+	}
+	return len(sets) > 1 && slices.ContainsFunc(p.forks, func(f fork) bool {
+		return span.Holds(f.Span) && f.End <= offset && offset <= f.blockEnd &&
+			!slices.ContainsFunc(f.Branches, func(branch facts.Span) bool { return !p.isSetAt(b, branch, branch.End) })
 	})
+}
+
+// A fork is an if of which one branch is sure to run.
+type fork struct {
+	facts.Step
+	blockEnd int
+}
+
+func forksIn(layout *facts.Layout) (forks []fork) {
+	for _, block := range layout.Blocks {
+		for _, step := range block.Steps {
+			if step.Branches != nil {
+				forks = append(forks, fork{step, block.End})
+			}
+		}
+	}
+	return forks
 }
 
 // isReadLater also looks before the run, where that comes again: in a loop, or outside a closure.
@@ -146,7 +175,8 @@ func (p *planner) isReadLater(b *facts.Binding, r run, home *facts.Function) boo
 		return true
 	}
 	return b.FirstSite().Start < r.Start && slices.ContainsFunc(p.layout.Blocks, func(loop *facts.Block) bool {
-		heading := facts.Span{Start: p.LineStart(max(p.Line(loop.Start)-1, 1)), End: r.End}
-		return loop.Kind == facts.LoopBody && loop.Holds(r.Span) && !loop.Holds(b.FirstSite()) && p.isReadUnset(b, heading)
+		return loop.Kind == facts.LoopBody && loop.Holds(r.Span) && !loop.Holds(b.FirstSite()) && slices.ContainsFunc(p.mentions[b], func(m facts.Mention) bool {
+			return m.Reads && loop.Loop.Holds(m.Span) && !p.isSetAt(b, loop.Span, m.Start)
+		})
 	})
 }

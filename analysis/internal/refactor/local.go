@@ -57,7 +57,9 @@ func (p *planner) returnEarly(f *facts.Function, broken []string) {
 		}
 		now := p.standingOf(f, nil)
 		effect, helps := p.effectOn(f, broken, now, now.withBody(unwrapped(f.Body, last.Start)))
-		if helps {
+		// A guard that changes little is a matter of taste.
+		const leastGain = 0.5
+		if helps && (effect.ScoreGain >= leastGain || effect.Resolves != nil) {
 			exit := map[facts.BlockKind]string{facts.FunctionBody: "return", facts.LoopBody: "go on with the loop"}[block.Kind]
 			s := p.local(report.EarlyReturn, nameOf(f), report.Range{Path: p.path, StartLine: p.Line(last.Start), EndLine: p.Line(last.End - 1)})
 			s.Summary = fmt.Sprintf("In %s, %s at once when the condition on line %d is false, and take its body out of the if.", nameOf(f), exit, p.Line(last.Condition.Start))
@@ -126,7 +128,7 @@ func (p *planner) shareDuplicates() {
 		}
 		r, ok := p.runOn(hit.Line, hit.Repeat.LastLine)
 		own := report.Range{Path: p.path, StartLine: hit.Line, EndLine: hit.Repeat.LastLine}
-		if ok {
+		if ok = ok && 2*p.linesIn(r.Span) > own.EndLine-own.StartLine; ok {
 			own.StartLine, own.EndLine = p.Line(r.Start), p.Line(r.End-1)
 		}
 		shift := hit.Repeat.OtherLine - hit.Line

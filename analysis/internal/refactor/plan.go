@@ -56,6 +56,8 @@ type planner struct {
 	hits     []rules.Hit
 	// mentions holds each name's, in source order.
 	mentions map[*facts.Binding][]facts.Mention
+	shared   []facts.Mention
+	forks    []fork
 	// taken are the statements that a suggestion has already claimed, and deleted the functions.
 	taken, deleted []facts.Span
 	// addedLines and addedFunctions are what the suggestions so far do to the file.
@@ -71,8 +73,11 @@ func Plan(path string, file *facts.File, settings report.Settings, hits []rules.
 	}
 	p.layout, p.mentions = file.Layout(), map[*facts.Binding][]facts.Mention{}
 	for _, m := range p.layout.Mentions {
-		p.mentions[m.Binding] = append(p.mentions[m.Binding], m)
+		if p.mentions[m.Binding] = append(p.mentions[m.Binding], m); m.Shares {
+			p.shared = append(p.shared, m)
+		}
 	}
+	p.forks = forksIn(p.layout)
 	p.deleteUnused()
 	for _, f := range p.offenders("long-param-list") {
 		p.groupParameters(f)

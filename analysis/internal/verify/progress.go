@@ -93,8 +93,8 @@ func (w *weighing) notePacking(subject, file string, old, now shape.Size, earned
 	}
 }
 
-// pairUp leaves out the functions that were within the limits and still are. It pairs the others by size,
-// since a name is easily changed, and gives each successor the length that it earned.
+// pairUp leaves out the functions that were within the limits and still are. It gives the heir of
+// each other one the length that it earned.
 func (w *weighing) pairUp() (gone, came []function) {
 	all, came := differing(w.was, w.is)
 	for _, old := range all {
@@ -104,11 +104,17 @@ func (w *weighing) pairUp() (gone, came []function) {
 			came = slices.Delete(came, at, at+1)
 		}
 	}
-	for i, old := range gone[:min(len(gone), len(came))] {
-		heir := &came[i]
+	claimed := map[*function]bool{}
+	for i, old := range gone {
+		heir := heirOf(old, gone, came, claimed)
+		if heir == nil {
+			continue
+		}
 		if old.excess("function-too-long") > 0 {
 			earned := w.earnedLines(old.Size, heir.Size)
-			w.notePacking(heir.subject(), heir.path, old.Size, heir.Size, earned)
+			if earned > heir.settings.FunctionLengthThreshold {
+				w.notePacking(heir.subject(), heir.path, old.Size, heir.Size, earned)
+			}
 			heir.Lines = earned
 		}
 		if isWhole := 10*heir.Tokens >= 9*old.Tokens && 10*heir.Tokens <= 12*old.Tokens; isWhole && old.offends() && heir.offends() && (heir.path != old.path || heir.Name != old.Name) {
@@ -116,6 +122,24 @@ func (w *weighing) pairUp() (gone, came []function) {
 		}
 	}
 	return gone, came
+}
+
+// heirOf returns the largest function that holds most of an old one's code under its name, or nearly all
+// of it under another. One that was truly split has none.
+func heirOf(old function, gone, came []function, claimed map[*function]bool) *function {
+	for i := range came {
+		f := &came[i]
+		isAnothers := slices.ContainsFunc(gone, func(other function) bool { return other.Name == f.Name && other.Name != "" })
+		if !claimed[f] && (f.Name == old.Name && 2*f.Tokens >= old.Tokens || !isAnothers && 20*f.Tokens >= 17*old.Tokens) && 4*f.Tokens <= 5*old.Tokens+slackTokens {
+			// Several splits give many parts, and one may be this large by chance.
+			if f.Name != old.Name && slices.ContainsFunc(came, func(kept function) bool { return kept.Name == old.Name && 3*kept.Tokens >= old.Tokens }) {
+				continue
+			}
+			claimed[f] = true
+			return f
+		}
+	}
+	return nil
 }
 
 func (w *weighing) noteMove(old, heir function, larger []function) {
