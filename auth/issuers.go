@@ -42,6 +42,7 @@ func (s *Store) updateIssuers(update func(*issuers)) error {
 		return err
 	}
 	update(&known)
+	s.dropOldBundles(known)
 	return issuersFile.Write(s.home, known)
 }
 

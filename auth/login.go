@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/iris/iris/entitlement"
+	"github.com/iris/iris/internal/protocol"
 	"github.com/iris/iris/internal/text"
 )
 
@@ -55,7 +56,8 @@ func (s *Store) LoginFile(ctx context.Context, licenceFile, jwks []byte) error {
 		return fmt.Errorf("the licence file cannot be read: %w", err)
 	}
 	// Mail programs wrap long lines.
-	licence := strings.Join(strings.Fields(string(decoded)), "")
+	parts := strings.Split(strings.Join(strings.Fields(string(decoded)), ""), protocol.BundleSeparator)
+	licence := parts[0]
 	return s.replace(ctx, func() error {
 		t, err := s.readTrust()
 		if err != nil {
@@ -68,6 +70,9 @@ func (s *Store) LoginFile(ctx context.Context, licenceFile, jwks []byte) error {
 		})
 		if err != nil {
 			return fmt.Errorf("the licence was not accepted: %w", err)
+		}
+		if err := s.importBundles(claims, parts[1:]); err != nil {
+			return err
 		}
 		// A file can be old, and must not bring back terms that have since changed.
 		if !claims.IssuedAt.Before(t.known.ByName[claims.Issuer].Members[claims.Subject].IssuedAt) {

@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -55,7 +56,8 @@ func (s *Store) LoginServer(ctx context.Context, server string, show func(Approv
 	if err := s.keepCredential(ctx, &next, token.RefreshToken); err != nil {
 		return errors.Join(keyringAdvice(err), r.revoke(ctx, token.RefreshToken))
 	}
-	return s.replace(ctx, func() error {
+	missing := s.fetchBundles(ctx, r, token.RefreshToken, claims)
+	return cmp.Or(s.replace(ctx, func() error {
 		if err := s.updateIssuers(func(known *issuers) {
 			known.Server = r.Issuer
 			known.replace(claims, keys)
@@ -63,7 +65,7 @@ func (s *Store) LoginServer(ctx context.Context, server string, show func(Approv
 			return err
 		}
 		return s.adopt(signInFile, next)
-	})
+	}), missing)
 }
 
 func keyringAdvice(err error) error {

@@ -48,7 +48,7 @@ func (s *Store) Refresh(ctx context.Context) error {
 	if errors.Is(got.err, context.Canceled) {
 		return got.err
 	}
-	return cmp.Or(s.locked(func() error { return s.apply(current, got) }), got.err)
+	return cmp.Or(s.locked(func() error { return s.apply(current, got) }), got.err, got.policyErr)
 }
 
 // fetched is what came of asking the issuer.
@@ -58,6 +58,8 @@ type fetched struct {
 	claims  entitlement.Claims
 	keys    entitlement.Keys
 	err     error
+	// policyErr does not keep the licence out: its restrictions must hold all the same.
+	policyErr error
 }
 
 func (s *Store) fetch(ctx context.Context, current signIn) (got fetched) {
@@ -75,11 +77,12 @@ func (s *Store) fetch(ctx context.Context, current signIn) (got fetched) {
 		r, err = discover(ctx, server)
 	}
 	if err == nil {
-		reply, err = r.exchange(ctx, credential, t)
+		reply, err = r.exchange(ctx, credential, t, s.auditHead())
 	}
 	if err != nil {
 		return fetched{err: err}
 	}
+	defer func() { got.policyErr = s.fetchBundles(ctx, r, credential, got.claims) }()
 	if reply.Error == "" {
 		if got.claims, got.keys, got.err = r.verify(ctx, reply.Licence, t); got.err == nil {
 			got.licence = reply.Licence

@@ -21,7 +21,8 @@ import (
 
 const (
 	requestPatience = 15 * time.Second
-	longestReply    = 1 << 20
+	// A policy of 1 MB grows as it is encoded twice.
+	longestReply = 10 << 20
 )
 
 // httpClient follows no redirect, since one could carry a credential to another host.
@@ -86,9 +87,12 @@ func request(ctx context.Context, address string, form url.Values, reply any, st
 }
 
 // exchange returns a reply that holds a licence, or an invalid grant. All else is an error that may pass.
-func (r remote) exchange(ctx context.Context, credential string, t trust) (protocol.TokenReply, error) {
+func (r remote) exchange(ctx context.Context, credential string, t trust, auditHead string) (protocol.TokenReply, error) {
 	var reply protocol.TokenReply
 	form := url.Values{"grant_type": {protocol.RefreshGrant}, "refresh_token": {credential}, protocol.KeysParameter: {t.fixedKeyIDs()}}
+	if auditHead != "" {
+		form.Set(protocol.HeadParameter, auditHead)
+	}
 	status, err := request(ctx, r.Token, form, &reply, http.StatusOK, http.StatusBadRequest)
 	granted := status == http.StatusOK && reply.Licence != "" && reply.Error == ""
 	if err == nil && !granted && (status != http.StatusBadRequest || reply.Error != protocol.InvalidGrant) {
@@ -131,4 +135,29 @@ func (r remote) verify(ctx context.Context, licence string, t trust) (entitlemen
 		return claims, nil, fmt.Errorf("the licence from %s was not accepted: %w", r.Issuer, err)
 	}
 	return claims, keys, nil
+}
+
+// ErrNoServer means that this machine is not signed in to an iris-server.
+var ErrNoServer = errors.New("this machine is not signed in to a server")
+
+// Post sends a form, with this machine's credential, to a route of the server that it is signed in to,
+// and decodes the JSON reply.
+func (s *Store) Post(ctx context.Context, route string, form url.Values, reply any) error {
+	current, _ := s.current()
+	if !current.refreshable() {
+		return ErrNoServer
+	}
+	t, err := s.readTrust()
+	var server, credential string
+	if err == nil {
+		server, err = s.serverOf(current, t)
+	}
+	if err == nil {
+		credential, err = s.credentialOf(ctx, current)
+	}
+	if err == nil {
+		form.Set(protocol.CredentialParameter, credential)
+		_, err = request(ctx, server+"/"+strings.TrimPrefix(route, "/"), form, reply, http.StatusOK)
+	}
+	return err
 }

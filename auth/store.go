@@ -21,6 +21,8 @@ type Options struct {
 	Now func() time.Time
 	// Getenv finds IRIS_LICENCE_TOKEN, IRIS_SERVER and IRIS_KEYRING. It defaults to os.Getenv.
 	Getenv func(string) string
+	// AuditHead, if set, gives the checkpoint of the audit log that is sent with each refresh.
+	AuditHead func() string
 }
 
 // A Store reads the state folder afresh on every use, so a sign-in by one process reaches all others.
@@ -29,6 +31,7 @@ type Store struct {
 	managedDir      string
 	now             func() time.Time
 	getenv          func(string) string
+	auditHead       func() string
 	refreshInterval time.Duration
 }
 
@@ -36,10 +39,13 @@ type Store struct {
 func Open(options Options) *Store {
 	s := &Store{
 		home: state.Dir(options.Home), managedDir: cmp.Or(options.ManagedDir, platformManagedDir()),
-		now: options.Now, getenv: options.Getenv, refreshInterval: refreshInterval,
+		now: options.Now, getenv: options.Getenv, auditHead: options.AuditHead, refreshInterval: refreshInterval,
 	}
 	if s.getenv == nil {
 		s.getenv = os.Getenv
+	}
+	if s.auditHead == nil {
+		s.auditHead = func() string { return "" }
 	}
 	if s.now == nil {
 		s.now = time.Now

@@ -33,8 +33,10 @@ type Organisation struct {
 	// AgentHandoff is "allow", "off_for_projects" or "off_on_machines".
 	AgentHandoff string `json:"agentHandoff"`
 	// Policy is the digest of the organisation's policy bundle, if it has one.
-	Policy   string    `json:"policy,omitempty"`
-	Projects []Project `json:"projects,omitempty"`
+	Policy string `json:"policy,omitempty"`
+	// CollectsAudit has its members upload the audit records of its projects.
+	CollectsAudit bool      `json:"collectAudit,omitempty"`
+	Projects      []Project `json:"projects,omitempty"`
 }
 
 // A Project is matched to folders by their teamProjectId.

@@ -56,7 +56,7 @@ type Grant struct {
 // Withholding says which files do not exist for a call. It describes them and does not list them,
 // so a decision costs the same in any size of repository, and covers folders that appear later.
 type Withholding struct {
-	// Paths are globs.
+	// Paths are globs of absolute paths, as those of ReadOnly are.
 	Paths []string `json:"paths,omitempty"`
 	// HandoffOff withholds each folder that sets agentHandoff to false.
 	HandoffOff bool `json:"handoffOff,omitempty"`

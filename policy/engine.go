@@ -17,6 +17,7 @@ import (
 	opa "github.com/open-policy-agent/opa/v1/rego"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
 
+	"github.com/iris/iris/internal/term"
 	"github.com/iris/iris/rego"
 )
 
@@ -91,11 +92,11 @@ func (e *Engine) evaluate(ctx context.Context, input Input) (Decision, error) {
 	if err != nil {
 		return Decision{}, err
 	}
-	term, err := termOf(reflect.ValueOf(input))
+	value, err := term.Of(reflect.ValueOf(input))
 	if err != nil {
 		return Decision{}, err
 	}
-	results, err := query.Eval(ctx, opa.EvalParsedInput(term.Value), opa.EvalMetrics(metrics.NoOp()))
+	results, err := query.Eval(ctx, opa.EvalParsedInput(value.Value), opa.EvalMetrics(metrics.NoOp()))
 	if err != nil {
 		return Decision{}, err
 	}

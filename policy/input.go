@@ -109,7 +109,14 @@ type Machine struct {
 
 // A Layer is the verdict of one administrator's policy.
 type Layer struct {
-	Source   string   `json:"source"`
+	Source string `json:"source"`
+	Kind   string `json:"kind"`
+	Base   string `json:"base"`
+	Digest string `json:"digest"`
+	// OnlyCommitted says that HEAD has this, and the disk has another or none. Broken says that it gave no verdict.
+	OnlyCommitted bool `json:"onlyCommitted"`
+	Broken        bool `json:"broken"`
+
 	Deny     []string `json:"deny"`
 	Warn     []string `json:"warn"`
 	Withhold []string `json:"withhold"`

@@ -5,16 +5,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/iris/iris/auth"
-	"github.com/iris/iris/internal/audit"
+	"github.com/iris/iris/internal/layer"
 	"github.com/iris/iris/internal/preferences"
 	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/internal/text"
 	"github.com/iris/iris/internal/workspace"
 	"github.com/iris/iris/policy"
 	"github.com/iris/iris/tools/internal/builtin"
+	"github.com/iris/iris/tools/internal/grant"
 )
 
 const longestName = 100
@@ -31,17 +33,24 @@ type facts struct {
 	notices []string
 	// named is the path that the call is about: its own, or that of its handle.
 	named string
-	// written is filled in once the tool has run.
-	written []audit.Written
+	// paths are its real path and then its other names, all absolute. Folders are those that govern each.
+	paths         []string
+	folders       []*workspace.Folder
+	machineLayers []layer.Source
+
+	// The rest is what the tool came upon and did.
+	mu             sync.Mutex
+	nestedPolicies map[string]string
+	trace          grant.Trace
 }
 
+// gather finds all but the layers' verdicts, which depend on the rest.
 func (g *Gateway) gather(ctx context.Context, id string, call Call) *facts {
-	f := &facts{id: id, call: call, signIn: g.signIn.Facts()}
+	f := &facts{id: id, call: call, signIn: g.signIn.Facts(), nestedPolicies: map[string]string{}}
+	f.machineLayers = machineLayers(g.signIn, f.signIn)
 	f.input = policy.Input{
 		Version: policy.InputVersion, Now: f.signIn.Now.Truncate(time.Second),
-		Consent:    policy.Consent{Saved: preferences.NetworkConsent(g.home), Disclosure: policy.Disclosure{Sends: []string{}, To: []string{}}},
-		Repository: policy.Repository{ProjectIDs: []string{}, Marks: []policy.Mark{}},
-		Layers:     []policy.Layer{},
+		Consent: policy.Consent{Saved: preferences.NetworkConsent(g.home), Disclosure: policy.Disclosure{Sends: []string{}, To: []string{}}},
 	}
 	f.addCall(g.tools)
 	f.addSignIn()
@@ -95,15 +104,9 @@ func (f *facts) addSignIn() {
 			org.Projects = append(org.Projects, policy.Project{ID: project.ID, AgentHandoff: project.AgentHandoff == nil || *project.AgentHandoff})
 		}
 		f.input.Organisations = append(f.input.Organisations, org)
-		if m.Policy != "" {
-			keepFirst(&f.input.Problems.Policy, workspace.UnsupportedPolicy("The organisation "+m.ID))
-		}
 	}
 	for _, file := range s.Unreadable {
 		keepFirst(&f.input.Problems.Config, &workspace.Fault{Reason: text.Sentence(file.Reason), Remedy: file.Remedy, File: file.File, Line: 1})
-	}
-	if workspace.HoldsPolicy(s.ManagedPolicyDir) {
-		keepFirst(&f.input.Problems.Policy, workspace.UnsupportedPolicy(s.ManagedPolicyDir))
 	}
 }
 

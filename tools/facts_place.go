@@ -31,18 +31,30 @@ func (f *facts) addPlace(ctx context.Context, workspaces *workspace.Reader) {
 	} else if here, _ := workspace.Resolve(cmp.Or(f.call.Folder, root.Path)); isWithin(root.Path, here.Path) {
 		governing[0] = here.Path
 	}
-	seen := map[*workspace.Folder]bool{}
 	for _, dir := range governing {
-		for _, folder := range f.view.Folder(dir).Chain() {
-			if !seen[folder] {
-				seen[folder] = true
-				f.addFolder(folder)
+		f.folders = append(f.folders, f.view.Folder(dir))
+	}
+	f.input.Repository = f.repositoryOf(f.folders)
+	for _, folder := range chainsOf(f.folders) {
+		f.addReview(f.view.Review(folder))
+	}
+}
+
+// repositoryOf describes the first folder's repository, with the marks of all.
+func (f *facts) repositoryOf(folders []*workspace.Folder) policy.Repository {
+	r := policy.Repository{ProjectIDs: []string{}, Marks: []policy.Mark{}}
+	if repository := folders[0].Repository; repository != nil {
+		r.Remote, r.Branch, r.Commit = repository.Head.Remote, repository.Head.Branch, repository.Head.Commit
+	}
+	for _, folder := range chainsOf(folders) {
+		for _, mark := range folder.Marks() {
+			r.Marks = append(r.Marks, policy.Mark{File: f.view.Name(folder.ConfigPath()), HandoffOff: mark.HandoffOff, ProjectID: mark.ProjectID, OnlyCommitted: mark.OnlyCommitted})
+			if mark.ProjectID != "" && !slices.Contains(r.ProjectIDs, mark.ProjectID) {
+				r.ProjectIDs = append(r.ProjectIDs, mark.ProjectID)
 			}
 		}
 	}
-	if repository := f.view.Folder(governing[0]).Repository; repository != nil {
-		f.input.Repository.Remote, f.input.Repository.Branch, f.input.Repository.Commit = repository.Head.Remote, repository.Head.Branch, repository.Head.Commit
-	}
+	return r
 }
 
 // addPath returns the folders whose settings govern the path: its own, then that of each link on the way.
@@ -71,6 +83,14 @@ func (f *facts) addPath() []string {
 		dir, f.input.Call.Scope = location.Path, "folder"
 	}
 	governing := []string{dir}
+	if inRoot {
+		f.paths = []string{location.Path}
+	}
+	for _, spelling := range location.Spellings {
+		if isWithin(root, spelling) && inRoot {
+			f.paths = append(f.paths, spelling)
+		}
+	}
 	for _, link := range location.Links {
 		if isWithin(root, link) {
 			governing = append(governing, filepath.Dir(link))
@@ -79,20 +99,10 @@ func (f *facts) addPath() []string {
 	return governing
 }
 
-func (f *facts) addFolder(folder *workspace.Folder) {
-	repository, problems := &f.input.Repository, &f.input.Problems
-	for _, mark := range folder.Marks() {
-		repository.Marks = append(repository.Marks, policy.Mark{
-			File: f.view.Name(folder.ConfigPath()), HandoffOff: mark.HandoffOff, ProjectID: mark.ProjectID, OnlyCommitted: mark.OnlyCommitted,
-		})
-		if mark.ProjectID != "" && !slices.Contains(repository.ProjectIDs, mark.ProjectID) {
-			repository.ProjectIDs = append(repository.ProjectIDs, mark.ProjectID)
-		}
-	}
-	review := f.view.Review(folder)
+func (f *facts) addReview(review workspace.Review) {
+	problems := &f.input.Problems
 	keepFirst(&problems.Config, review.Config)
 	keepFirst(&problems.CommittedConfig, review.CommittedConfig)
-	keepFirst(&problems.Policy, review.Policy)
 	keepFirst(&problems.Git, review.Git)
 	if f.tool.Repository {
 		f.notices = append(f.notices, review.Notices...)

@@ -18,6 +18,7 @@ import (
 	"github.com/iris/iris/internal/handle"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/status"
+	"github.com/iris/iris/internal/uplink"
 	"github.com/iris/iris/internal/workspace"
 	"github.com/iris/iris/policy"
 	"github.com/iris/iris/tools/internal/builtin"
@@ -50,6 +51,7 @@ func New(signIn *auth.Store) *Gateway {
 func (g *Gateway) Close() {
 	g.analyser.Close()
 	g.handles.Close()
+	g.log.PruneIfDue(g.session, uplink.AwaitedFrom(g.signIn, g.log))
 }
 
 // Call decides, records and runs one call. Whatever goes wrong, the Result explains it.
@@ -63,6 +65,7 @@ func (g *Gateway) Call(ctx context.Context, call Call) (result Result) {
 	// A call that its client gives up on is still decided truly, and recorded.
 	steady := context.WithoutCancel(ctx)
 	f := g.gather(steady, id, call)
+	f.addLayers(nil)
 	decision := g.engine.Decide(steady, f.input)
 	recordErr := g.recordDecision(f, decision)
 	if recordErr != nil {
@@ -103,13 +106,16 @@ func (g *Gateway) run(ctx context.Context, f *facts, decision policy.Decision) (
 		Analyser: g.analyser, Home: g.home, Handles: g.handles, IsServer: f.call.Surface == MCP, Now: f.input.Now,
 		MaxResponseBytes: f.call.MaxResponseBytes, MaxScan: cmp.Or(f.call.MaxScan, builtin.MaxScanSeconds*time.Second),
 		Progress: f.call.Progress,
-		Status:   func() status.Report { return g.status(ctx, f, decision) },
+		DecideFolder: func(folder *workspace.Folder) (policy.Decision, bool) {
+			return g.decideFolder(context.WithoutCancel(ctx), f, folder)
+		},
+		Status: func() status.Report { return g.status(ctx, f, decision) },
 	})
 	if err != nil {
 		return nil, nil, err
 	}
 	defer granted.Close()
-	defer func() { f.written = granted.Written() }()
+	defer func() { f.trace = granted.Trace() }()
 	output, err = f.tool.Run(ctx, granted, f.input.Call.Arguments)
 	return output, granted.Notices(), err
 }

@@ -38,6 +38,13 @@ func (g *Gateway) recordDecision(f *facts, decision policy.Decision) error {
 		Root: f.view.Root, Client: input.Call.Client, Subject: input.Licence.Subject, Verdict: "allow",
 		Policy: map[string]string{"builtin": g.engine.Digest()}, Input: masked, Inexact: hashed || !bytes.Equal(masked, whole), Result: result,
 	}
+	entry.Top, entry.Email = f.topOf(f.folders[0]), input.Licence.Email
+	if len(f.paths) > 1 {
+		entry.Spellings = f.paths[1:]
+	}
+	for _, l := range input.Layers {
+		entry.Policy[digestKey(l)] = l.Digest
+	}
 	if decision.Refusal != nil {
 		entry.Verdict, entry.Code = "refuse", decision.Refusal.Code
 	}
@@ -50,10 +57,11 @@ func (g *Gateway) recordDecision(f *facts, decision policy.Decision) error {
 
 func (g *Gateway) recordOutcome(f *facts, outcome audit.Outcome) error {
 	record := g.recordFor(f, audit.TypeOutcome)
-	record.Outcome = &outcome
+	record.Outcome, outcome.Policy = &outcome, f.nestedPolicies
+	record.Projects = slices.Compact(slices.Sorted(slices.Values(slices.Concat(record.Projects, f.trace.Projects))))
 	// A record has a limit, so a long list of files goes on in further ones.
 	const mostPerRecord = 200
-	for written := f.written; ; record.Outcome = &(audit.Outcome{Status: outcome.Status}) {
+	for written := f.trace.Written; ; record.Outcome = &(audit.Outcome{Status: outcome.Status}) {
 		record.Outcome.Written, written = written[:min(len(written), mostPerRecord)], written[min(len(written), mostPerRecord):]
 		if err := g.log.Append(record); err != nil || len(written) == 0 {
 			return err
@@ -63,7 +71,7 @@ func (g *Gateway) recordOutcome(f *facts, outcome audit.Outcome) error {
 
 func (g *Gateway) recordFor(f *facts, recordType string) audit.Record {
 	key := secret.Excerpt(builtin.Arguments(f.input.Call.Arguments).Text("session_key"), longestName)
-	return audit.Record{Type: recordType, Session: cmp.Or(key, g.session), DecisionID: f.id, Tool: f.tool.Name}
+	return audit.Record{Type: recordType, Session: cmp.Or(key, g.session), DecisionID: f.id, Tool: f.tool.Name, Projects: f.input.Repository.ProjectIDs}
 }
 
 func outcomeOf(ctx context.Context, result Result, sent builtin.Result, took time.Duration) audit.Outcome {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/iris/iris/internal/layer"
 	"github.com/iris/iris/internal/status"
 	"github.com/iris/iris/internal/version"
 	"github.com/iris/iris/policy"
@@ -33,7 +34,7 @@ func (g *Gateway) status(ctx context.Context, f *facts, decision policy.Decision
 			scopes = []string{"file", "folder", "workspace"}
 		}
 		for _, scope := range scopes {
-			refusal := g.engine.Decide(ctx, suppose(f.input, tool, scope)).Refusal
+			refusal := g.engine.Decide(ctx, f.suppose(tool, scope, f.input.Call.Agent)).Refusal
 			if report.Tools[tool.Name][scope] = status.Allowed; refusal == nil {
 				continue
 			}
@@ -43,15 +44,29 @@ func (g *Gateway) status(ctx context.Context, f *facts, decision policy.Decision
 			}
 		}
 	}
-	asAgent := suppose(f.input, builtin.Tool{Name: "iris_config", Repository: true}, "workspace")
-	asAgent.Call.Agent = true
-	report.AgentRefusal = g.engine.Decide(ctx, asAgent).Refusal
+	report.AgentRefusal = g.engine.Decide(ctx, f.suppose(builtin.Tool{Name: "iris_config", Repository: true}, "workspace", true)).Refusal
+	for i, m := range f.signIn.Memberships {
+		report.Organisations[i].Policy, report.Organisations[i].CollectsAudit = m.Policy, m.CollectsAudit && m.SignedIn
+	}
+	report.Policies = []status.Policy{}
+	for _, l := range f.input.Layers {
+		report.Policies = append(report.Policies, status.Policy{Kind: l.Kind, Source: l.Source, Digest: l.Digest, OnlyCommitted: l.OnlyCommitted, Broken: l.Broken})
+	}
 	return report
 }
 
-func suppose(input policy.Input, tool builtin.Tool, scope string) policy.Input {
-	input.Call.Tool, input.Call.Scope, input.Call.Path = tool.Name, scope, "."
+// suppose is a call with no arguments about the folder where the caller stands.
+func (f *facts) suppose(tool builtin.Tool, scope string, agent bool) policy.Input {
+	input, paths := f.input, []string{f.folders[0].Path}
+	input.Call.Tool, input.Call.Scope, input.Call.Path, input.Call.Agent = tool.Name, scope, ".", agent
 	input.Call.Repository, input.Call.Writes, input.Call.Network = tool.Repository, tool.Writes, tool.Network
+	if !tool.Repository {
+		paths = nil
+	}
+	// A layer that has just failed would only take as long to fail again.
+	if input.Problems.Policy == nil {
+		input, _ = f.withLayers(layer.Judge{Input: input, Paths: paths}, f.folders)
+	}
 	return input
 }
 

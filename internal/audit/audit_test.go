@@ -52,7 +52,7 @@ func mustAppend(t testing.TB, log *Log, record Record) {
 
 func mustVerify(t *testing.T, log *Log) Verification {
 	t.Helper()
-	v, err := log.Verify()
+	v, err := log.Verify(nil)
 	if err != nil {
 		t.Fatal(err)
 	}

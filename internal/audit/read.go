@@ -3,7 +3,6 @@ package audit
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -20,6 +19,8 @@ type Line struct {
 // A snapshot is the log at one moment, so that a reader is not misled by writers at work.
 type snapshot struct {
 	segments []string
+	// files are the segments, opened under the lock so that pruning cannot take one away.
+	files []*os.File
 	// last is how the last segment ended.
 	last      tail
 	head      link
@@ -39,15 +40,43 @@ func (l *Log) snapshot() (snapshot, error) {
 	if s.segments, err = l.segments(); err == nil && len(s.segments) > 0 {
 		s.last, err = readTail(l.dir.Path(s.segments[len(s.segments)-1]))
 	}
+	for i := 0; i < len(s.segments) && err == nil; i++ {
+		var file *os.File
+		if file, err = os.Open(l.dir.Path(s.segments[i])); err == nil {
+			s.files = append(s.files, file)
+		}
+	}
+	if err != nil {
+		s.close()
+	}
 	return s, err
 }
 
+func (s snapshot) close() {
+	for _, file := range s.files {
+		_ = file.Close()
+	}
+}
+
+func (s snapshot) size() (size int64) {
+	for _, file := range s.files {
+		if info, err := file.Stat(); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
+}
+
 // Lines yields every whole line, oldest first, in constant memory. It stops after an error.
-func (l *Log) Lines() iter.Seq2[Line, error] {
+func (l *Log) Lines() iter.Seq2[Line, error] { return l.LinesFrom(0) }
+
+// LinesFrom is Lines, less the files that end before a record.
+func (l *Log) LinesFrom(seq uint64) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		s, err := l.snapshot()
 		if err == nil {
-			err = l.walk(s, func(line Line) bool { return yield(line, nil) })
+			defer s.close()
+			err = s.walk(seq, func(line Line) bool { return yield(line, nil) })
 		}
 		if err != nil {
 			yield(Line{}, err)
@@ -55,15 +84,13 @@ func (l *Log) Lines() iter.Seq2[Line, error] {
 	}
 }
 
-func (l *Log) walk(s snapshot, visit func(Line) bool) error {
+func (s snapshot) walk(from uint64, visit func(Line) bool) error {
 	for i, name := range s.segments {
-		file, err := os.Open(l.dir.Path(name))
-		if err != nil {
-			return err
-		}
-		var content io.Reader = file
+		var content io.Reader = s.files[i]
 		if i == len(s.segments)-1 {
-			content = io.LimitReader(file, s.last.end)
+			content = io.LimitReader(content, s.last.end)
+		} else if s.segments[i+1] <= segmentName(from) {
+			continue
 		}
 		scanner := bufio.NewScanner(content)
 		scanner.Buffer(nil, longestRecord)
@@ -72,8 +99,8 @@ func (l *Log) walk(s snapshot, visit func(Line) bool) error {
 		for number := 1; more && scanner.Scan(); number++ {
 			more = visit(Line{File: name, Number: number, Raw: scanner.Bytes()})
 		}
-		if err := errors.Join(scanner.Err(), file.Close()); err != nil {
-			return fmt.Errorf("reading %s: %w", l.dir.Path(name), err)
+		if err := scanner.Err(); err != nil {
+			return fmt.Errorf("reading %s: %w", s.files[i].Name(), err)
 		}
 		if !more {
 			break

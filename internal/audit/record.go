@@ -17,6 +17,7 @@ const (
 	TypeOutcome  = "outcome"
 	TypeAuth     = "auth"
 	TypeRecovery = "recovery"
+	TypePrune    = "prune"
 )
 
 // A Record is one line of the log. The log itself sets Version, Seq, Prev and Time.
@@ -31,17 +32,24 @@ type Record struct {
 	DecisionID string    `json:"decisionId,omitempty"`
 	Tool       string    `json:"tool,omitempty"`
 
+	// Projects are the teamProjectIds of the call's path and, in an outcome, of the folders that it entered.
+	Projects []string `json:"projects,omitempty"`
 	*Decision
 	Outcome  *Outcome  `json:"outcome,omitempty"`
 	Auth     *Auth     `json:"auth,omitempty"`
 	Recovery *Recovery `json:"recovery,omitempty"`
+	Prune    *Pruning  `json:"prune,omitempty"`
 }
 
 // A Decision is written before its tool runs. It holds what is needed to decide the call again.
 type Decision struct {
-	Root    string `json:"root"`
-	Client  string `json:"client"`
-	Subject string `json:"subject"`
+	Root string `json:"root"`
+	// Top is the folder from which the machine's layers saw paths. Spellings are the path's other names, through links.
+	Top       string   `json:"top"`
+	Spellings []string `json:"spellings,omitempty"`
+	Client    string   `json:"client"`
+	Subject   string   `json:"subject"`
+	Email     string   `json:"email,omitempty"`
 	// Verdict is "allow" or "refuse", and Code the refusal's.
 	Verdict string `json:"verdict"`
 	Code    string `json:"code,omitempty"`
@@ -61,6 +69,15 @@ type Outcome struct {
 	DurationMS float64        `json:"durationMs"`
 	Counts     map[string]int `json:"counts,omitempty"`
 	Written    []Written      `json:"written,omitempty"`
+	Sent       []Sent         `json:"sent,omitempty"`
+	// Policy holds the digests of the policies that the tool came upon in other folders.
+	Policy map[string]string `json:"policy,omitempty"`
+}
+
+// Sent is one request that left the machine.
+type Sent struct {
+	To   string `json:"to"`
+	What string `json:"what"`
 }
 
 // Written is a file that a call changed, with the SHA-256 of its bytes. Before is "" for a new file.

@@ -1,21 +1,31 @@
 package audit
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/iris/iris/internal/protocol"
 )
 
 // A Verification is the result of checking the whole chain.
 type Verification struct {
 	OK bool `json:"ok"`
 	// Records counts those that were read before any break, and Head is the last one's hash.
-	Records    uint64   `json:"records"`
-	Head       string   `json:"head"`
-	Recoveries int      `json:"recoveries"`
-	Break      *Break   `json:"break,omitempty"`
-	Notices    []string `json:"notices,omitempty"`
+	Records    uint64 `json:"records"`
+	Head       string `json:"head"`
+	Recoveries int    `json:"recoveries"`
+	// First is the first record that is still there.
+	First uint64 `json:"first"`
+	// Checkpoints counts those that the log agrees with, and LastCheckpoint is the latest one's record.
+	Checkpoints    int    `json:"checkpoints"`
+	LastCheckpoint uint64 `json:"lastCheckpoint,omitempty"`
+	// CheckpointsUnreached says that there is a server, and it could not be asked.
+	CheckpointsUnreached bool     `json:"checkpointsUnreached,omitempty"`
+	Break                *Break   `json:"break,omitempty"`
+	Notices              []string `json:"notices,omitempty"`
 }
 
 // A Break is the first place where the chain does not hold.
@@ -26,8 +36,9 @@ type Break struct {
 	Reason string `json:"reason"`
 }
 
-// Verify checks every record against the one before it, and the last against the head.
-func (l *Log) Verify() (Verification, error) {
+// Verify checks every record against the one before it, the last against the head, and each against any
+// checkpoint of it. The checkpoints are in order. Its memory does not grow with the log.
+func (l *Log) Verify(checkpoints []protocol.Checkpoint) (Verification, error) {
 	if _, err := os.Stat(filepath.Dir(l.Dir())); err != nil {
 		return Verification{}, fmt.Errorf("there is no state folder to verify: %w", err)
 	}
@@ -35,16 +46,14 @@ func (l *Log) Verify() (Verification, error) {
 	if err != nil {
 		return Verification{}, err
 	}
-	v := verifier{Verification: Verification{Head: origin.Hash}, head: s.head}
-	if err := l.walk(s, v.follow); err != nil {
+	defer s.close()
+	v := newVerifier(s.head, checkpoints)
+	if err := s.walk(0, v.follow); err != nil {
 		return Verification{}, err
 	}
+	v.checkEnds(s)
 	switch {
 	case v.Break != nil:
-	case !s.headFound && v.Records > 0:
-		v.Break = &Break{Seq: v.Records, File: headName, Reason: "the head is missing or damaged, so the end of the log cannot be checked"}
-	case v.Records < s.head.Seq:
-		v.Break = &Break{Seq: v.Records + 1, Reason: fmt.Sprintf("the log was cut short: it ends at record %d, and %d were written", v.Records, s.head.Seq)}
 	case len(s.segments) == 0:
 		v.Notices = append(v.Notices, "There is no log in "+l.Dir()+": nothing was recorded there, or all of it was removed.")
 	case len(s.last.torn) > 0:
@@ -58,6 +67,28 @@ type verifier struct {
 	Verification
 	head     link
 	previous Line
+	// last is the number of the last record, and pruned that of the last which a record says was removed.
+	last, pruned uint64
+	// awaited are the checkpoints that have not been reached.
+	awaited []protocol.Checkpoint
+}
+
+func newVerifier(head link, checkpoints []protocol.Checkpoint) *verifier {
+	return &verifier{Verification: Verification{Head: origin.Hash}, head: head, awaited: checkpoints}
+}
+
+func (v *verifier) checkEnds(s snapshot) {
+	switch {
+	case v.First > v.pruned+1 && (v.Break == nil || v.Break.Seq <= v.First+1):
+		v.Break = &Break{Seq: v.pruned + 1, Reason: fmt.Sprintf("the log starts at record %d, and no record of pruning accounts for that: records were removed or reordered", v.First)}
+	case v.Break != nil:
+	case !s.headFound && v.Records > 0:
+		v.Break = &Break{Seq: v.last, File: headName, Reason: "the head is missing or damaged, so the end of the log cannot be checked"}
+	case v.last < s.head.Seq:
+		v.Break = &Break{Seq: v.last + 1, Reason: fmt.Sprintf("the log was cut short: it ends at record %d, and %d were written", v.last, s.head.Seq)}
+	case len(v.awaited) > 0:
+		v.Break = &Break{Seq: v.last + 1, Reason: fmt.Sprintf("the log was cut short: it ends at record %d, and the server has a checkpoint of record %d", v.last, v.awaited[len(v.awaited)-1].Seq)}
+	}
 }
 
 func (v *verifier) follow(line Line) bool {
@@ -67,14 +98,20 @@ func (v *verifier) follow(line Line) bool {
 		Prev     string   `json:"prev"`
 		Type     string   `json:"type"`
 		Recovery Recovery `json:"recovery"`
+		Prune    Pruning  `json:"prune"`
 	}
-	seq, hash := v.Records+1, hashOf(line.Raw)
+	err := json.Unmarshal(line.Raw, &record)
+	// A start after record 1 stands only if a later record accounts for it.
+	if v.Records == 0 && err == nil && record.Seq > 1 {
+		v.last, v.Head = record.Seq-1, record.Prev
+	}
+	seq, hash := v.last+1, hashOf(line.Raw)
 	broken := func(seq uint64, at Line, reason string) bool {
 		v.Break = &Break{Seq: seq, File: at.File, Line: at.Number, Reason: reason}
 		return false
 	}
-	switch {
-	case json.Unmarshal(line.Raw, &record) != nil || record.Version == 0:
+	switch v.First = cmp.Or(v.First, seq); {
+	case err != nil || record.Version == 0:
 		return broken(seq, line, "this line is not a record")
 	case record.Seq != seq:
 		return broken(seq, line, fmt.Sprintf("record %d stands where %d should: records were removed, added or reordered", record.Seq, seq))
@@ -86,10 +123,33 @@ func (v *verifier) follow(line Line) bool {
 		return broken(seq, line, fmt.Sprintf("record %d does not have the hash that the head gives for it: it was changed", seq))
 	case record.Recovery.HeadLost:
 		return broken(seq, line, record.Recovery.Reason)
+	case !v.meetsCheckpoints(seq, record.Prev, hash):
+		return broken(seq, line, fmt.Sprintf("it is not the one that the server has a checkpoint of: the log was rewritten from some record between %d and %d", v.LastCheckpoint+1, seq))
 	}
-	if record.Type == TypeRecovery {
+	v.note(seq, record.Type, record.Prune)
+	v.Records, v.last, v.Head, v.previous = v.Records+1, seq, hash, line
+	return true
+}
+
+// meetsCheckpoints passes over those of records that were pruned, except the last, whose hash the first holds.
+func (v *verifier) meetsCheckpoints(seq uint64, prev, hash string) bool {
+	for ; len(v.awaited) > 0 && v.awaited[0].Seq <= seq; v.awaited = v.awaited[1:] {
+		want, checkable := map[uint64]string{seq - 1: prev, seq: hash}[v.awaited[0].Seq]
+		if checkable && want != v.awaited[0].Hash {
+			return false
+		} else if checkable {
+			v.Checkpoints, v.LastCheckpoint = v.Checkpoints+1, v.awaited[0].Seq
+		}
+	}
+	return true
+}
+
+func (v *verifier) note(seq uint64, recordType string, pruning Pruning) {
+	const mostNotices = 10
+	if recordType == TypeRecovery {
 		v.Recoveries++
 	}
-	v.Records, v.Head, v.previous = seq, hash, line
-	return true
+	if v.pruned = max(v.pruned, pruning.Through); pruning.Broken != "" && len(v.Notices) < mostNotices {
+		v.Notices = append(v.Notices, fmt.Sprintf("Record %d says that the chain was broken among those it pruned, at %s.", seq, pruning.Broken))
+	}
 }

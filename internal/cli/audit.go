@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
-	"encoding/json"
+	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -15,124 +15,149 @@ import (
 	"github.com/iris/iris/internal/audit"
 	"github.com/iris/iris/internal/terminal"
 	"github.com/iris/iris/internal/text"
-	"github.com/iris/iris/policy"
+	"github.com/iris/iris/internal/trail"
 )
 
 func (a *app) auditCommand() *cobra.Command {
-	var limit uint
-	log := &cobra.Command{
-		Use:     "log",
-		Short:   "List the records, oldest first; as JSON, one to a line",
-		Example: "  iris audit log -n 20\n  iris audit log --format json | jq 'select(.verdict == \"refuse\")'",
-		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return a.listRecords(limit) },
-	}
-	log.Flags().UintVarP(&limit, "limit", "n", 0, "show only the last `N` records")
-	return terminal.Group("audit", "Read and verify the audit log", log, &cobra.Command{
-		Use:     "verify",
-		Short:   "Check that no record was changed, removed or reordered",
-		Example: "  iris audit verify",
-		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return a.verifyLog() },
-	})
+	return terminal.Group("audit", "Read, verify and report on the audit log",
+		a.sessionsCommand(), a.logCommand(), a.showCommand(), a.verifyCommand(), a.exportCommand(), a.reportCommand(), a.pruneCommand(), a.flushCommand())
 }
 
-func (a *app) listRecords(limit uint) error {
-	out := bufio.NewWriter(a.out)
-	var last []audit.Line
-	empty := true
-	for line, err := range a.auditLog().Lines() {
-		if err != nil {
-			return cmp.Or(out.Flush(), err)
-		}
-		if empty = false; limit == 0 {
-			a.showLine(out, line)
-			continue
-		}
-		line.Raw = slices.Clone(line.Raw)
-		if last = append(last, line); uint(len(last)) > limit {
-			last = last[1:]
-		}
-	}
-	for _, line := range last {
-		a.showLine(out, line)
-	}
-	if empty {
-		terminal.Say(a.errOut, "There are no records in %s.", a.auditLog().Dir())
-	}
-	return out.Flush()
-}
-
-func (a *app) showLine(w io.Writer, line audit.Line) {
-	var record audit.Record
-	switch {
-	case json.Unmarshal(line.Raw, &record) != nil:
+// entries are this machine's records that pass a filter.
+func (a *app) entries(filter trail.Filter) trail.Entries {
+	return filter.Apply(trail.OfLog(a.auditLog(), func(line audit.Line) {
 		terminal.Say(a.errOut, "%s:%d is not a record; run `iris audit verify`.", line.File, line.Number)
-	case a.format == terminal.JSON:
-		fmt.Fprintf(w, "%s\n", line.Raw)
-	default:
-		terminal.Say(w, "%5d  %s  %-8s  %s", record.Seq, record.Time.Format(time.RFC3339), record.Type, strings.Join(describe(record), "  "))
+	}))
+}
+
+// reading builds a command that reads filtered records. The log names what policy keeps from agents,
+// so an agent's call is refused.
+func (a *app) reading(use, short, example string, run func(ctx context.Context, filter trail.Filter, args []string) error) *cobra.Command {
+	var filter trail.Filter
+	command := &cobra.Command{
+		Use: use, Short: short, Example: example, Args: cobra.ExactArgs(strings.Count(use, " ")),
+		RunE: func(command *cobra.Command, args []string) error {
+			if a.agent {
+				return refusedError{errors.New("the audit log is for people to read, since it names what is withheld from agents")}
+			}
+			return run(command.Context(), filter, args)
+		},
+	}
+	if !strings.Contains(use, " ") {
+		filter.AddFlags(command.Flags())
+	}
+	return command
+}
+
+func (a *app) logCommand() *cobra.Command {
+	var limit int
+	command := a.reading("log", "List the records, oldest first; as JSON, one to a line",
+		"  iris audit log -n 20\n  iris audit log --repository . --verdict refuse --since 7d",
+		func(_ context.Context, filter trail.Filter, _ []string) error {
+			count, err := trail.Export(a.out, lastOf(a.entries(filter), limit), a.format)
+			if count == 0 && err == nil && filter == (trail.Filter{}) {
+				terminal.Say(a.errOut, "There are no records in %s.", a.auditLog().Dir())
+			} else if count == 0 && err == nil {
+				terminal.Say(a.errOut, "No record matches.")
+			}
+			return err
+		})
+	command.Flags().IntVarP(&limit, "limit", "n", 0, "show only the last `N` records")
+	return command
+}
+
+func lastOf(entries trail.Entries, limit int) trail.Entries {
+	if limit <= 0 {
+		return entries
+	}
+	return func(yield func(trail.Entry, error) bool) {
+		var last []trail.Entry
+		for e, err := range entries {
+			if err != nil {
+				yield(e, err)
+				return
+			}
+			last = append(last[max(len(last)+1-limit, 0):], e)
+		}
+		_ = slices.ContainsFunc(last, func(e trail.Entry) bool { return !yield(e, nil) })
 	}
 }
 
-func describe(r audit.Record) []string {
-	var words []string
-	switch {
-	case r.Decision != nil:
-		words = describeDecision(r)
-	case r.Outcome != nil:
-		words = []string{r.DecisionID, cmp.Or(r.Outcome.Code, r.Outcome.Status), fmt.Sprintf("%.0f ms", r.Outcome.DurationMS)}
-		if files, scanned := r.Outcome.Counts["files"]; scanned {
-			words = append(words, text.Count(files, "file")+", "+text.Count(r.Outcome.Counts["findings"], "finding"))
-		}
-	case r.Auth != nil:
-		words = []string{r.Auth.Action, r.Auth.Issuer, r.Auth.Subject}
-		if r.Auth.SelfIssued {
-			words = []string{r.Auth.Action, "self-issued"}
-		}
-		if r.Auth.Refused != "" {
-			words = append(words, "refused: "+r.Auth.Refused)
-		}
-	case r.Recovery != nil:
-		words = []string{r.Recovery.Reason}
-	}
-	return slices.DeleteFunc(words, func(word string) bool { return word == "" })
+func (a *app) sessionsCommand() *cobra.Command {
+	return a.reading("sessions", "Sum up each session", "  iris audit sessions --agents-only --since 2030-01-01",
+		func(_ context.Context, filter trail.Filter, _ []string) error {
+			sessions, err := trail.Sessions(a.entries(filter))
+			if err != nil {
+				return err
+			}
+			if a.format == terminal.JSON {
+				return terminal.PrintJSON(a.out, map[string][]*trail.Session{"sessions": sessions})
+			}
+			terminal.Table(a.out, func(w io.Writer) {
+				terminal.Say(w, "SESSION\tBEGAN\tCALLS\tREFUSED\tWROTE\tBY\tIN")
+				for _, s := range sessions {
+					terminal.Say(w, "%s\t%s\t%d\t%d\t%d\t%s\t%s", s.ID, terminal.Time(s.First), s.Calls, s.Refusals, s.FilesWritten, text.List(s.Callers), text.List(s.Repositories))
+				}
+			})
+			return nil
+		})
 }
 
-func describeDecision(r audit.Record) []string {
-	var input policy.Input
-	_ = json.Unmarshal(r.Input, &input) // what cannot be read is left blank; verify finds the damage
-	who := "person"
-	if input.Call.Agent {
-		who = "agent"
-	}
-	who = strings.TrimSpace(who + " " + r.Client + " via " + input.Call.Surface)
-	return []string{r.DecisionID, cmp.Or(r.Code, r.Verdict), strings.TrimSpace(r.Tool + " " + input.Call.Path), "in " + r.Root, "by " + strings.Join(strings.Fields(who), " ")}
+func (a *app) exportCommand() *cobra.Command {
+	var output string
+	command := a.reading("export", "Write the records as JSON Lines, CSV or OPA's decision log",
+		"  iris audit export --format csv --since 30d -o audit.csv\n  iris audit export --format opa",
+		func(_ context.Context, filter trail.Filter, _ []string) error {
+			if a.format == terminal.Text {
+				a.format = trail.JSONL
+			}
+			return trail.WriteTo(output, a.out, func(w io.Writer) error {
+				_, err := trail.Export(w, a.entries(filter), a.format)
+				return err
+			})
+		})
+	command.Flags().Func("format", "the `format`: jsonl (default), csv or opa", a.format.Flag(trail.JSONL, trail.CSV, trail.OPA))
+	command.Flags().StringVarP(&output, "output", "o", "", "write to this `file`")
+	return command
 }
 
-func (a *app) verifyLog() error {
-	v, err := a.auditLog().Verify()
-	if err != nil {
-		return err
-	}
-	switch {
-	case a.format == terminal.JSON:
-		err = terminal.PrintJSON(a.out, v)
-	case v.OK:
-		terminal.Say(a.out, "The log verifies: %s, head %s.", text.Count(int(v.Records), "record"), v.Head)
-		if v.Recoveries > 0 {
-			terminal.Say(a.out, "It has %s; `iris audit log` says what each mended.", text.Count(v.Recoveries, "recovery record"))
-		}
-		for _, notice := range v.Notices {
-			terminal.Say(a.out, "%s", notice)
-		}
-	case v.Break.Line > 0:
-		terminal.Say(a.out, "The log is broken at record %d (%s:%d): %s.", v.Break.Seq, v.Break.File, v.Break.Line, v.Break.Reason)
-	default:
-		terminal.Say(a.out, "The log is broken at record %d: %s.", v.Break.Seq, v.Break.Reason)
-	}
-	if err == nil && !v.OK {
-		return exitFailed
-	}
-	return err
+func (a *app) reportCommand() *cobra.Command {
+	var output string
+	command := a.reading("report", "Write one HTML page for an auditor", "  iris audit report --repository . --since 30d -o report.html",
+		func(ctx context.Context, filter trail.Filter, _ []string) error {
+			v, err := a.verifyLog(ctx, false)
+			if err != nil {
+				return err
+			}
+			if output == "" && isTerminal(a.out) {
+				output = "iris-audit-report.html"
+			}
+			machine, _ := os.Hostname()
+			report := trail.Report{Subject: "The machine " + machine, Made: time.Now(), Filter: filter, Chain: chainOf(v)}
+			if err = trail.WriteTo(output, a.out, func(w io.Writer) error { return report.Write(w, a.entries(filter)) }); err == nil && output != "" && output != "-" {
+				terminal.Say(a.errOut, "Wrote %s. %s", output, report.Chain.Headline)
+			}
+			return err
+		})
+	command.Flags().StringVarP(&output, "output", "o", "", "write to this `file` (default: stdout, or in a terminal iris-audit-report.html)")
+	return command
+}
+
+func (a *app) showCommand() *cobra.Command {
+	return a.reading("show DECISION_ID", "Show one call: its facts, its decision and what came of it", "  iris audit show 7c1e09b2a4d35f6e8a90",
+		func(_ context.Context, _ trail.Filter, args []string) error {
+			var found []trail.Entry
+			for e, err := range a.entries(trail.Filter{}) {
+				if err != nil {
+					return err
+				}
+				if e.DecisionID == args[0] && args[0] != "" {
+					found = append(found, e)
+				}
+			}
+			if found == nil {
+				return fmt.Errorf("NOT_FOUND: no record has the decision id %q; `iris audit log` lists them", args[0])
+			}
+			return a.showCall(found)
+		})
 }

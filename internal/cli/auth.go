@@ -65,6 +65,9 @@ func (a *app) authStatus(command *cobra.Command) error {
 func (a *app) refresh(command *cobra.Command) error {
 	before := a.signIn.Facts()
 	err := a.signIn.Refresh(command.Context())
+	if a.uploadInterval = 0; errors.Is(err, auth.ErrPolicyMissing) {
+		return err
+	}
 	if errors.Is(err, auth.ErrRevoked) {
 		event := authEvent("refresh", before)
 		event.Refused = err.Error()
@@ -87,7 +90,8 @@ func (a *app) logout(command *cobra.Command) error {
 	if before.Method == "machine-token" {
 		return errors.New("this is signed in by IRIS_LICENCE_TOKEN; unset that to sign out, or to end the stored sign-in that it outranks")
 	}
-	if err := a.noticeIfDeviceRemains(a.signIn.Logout(command.Context())); err != nil {
+	a.uploadIfDue(0)
+	if err := a.noticeIfDoneAnyway(a.signIn.Logout(command.Context())); err != nil {
 		return err
 	}
 	if before.Verification != "none" {
@@ -96,8 +100,8 @@ func (a *app) logout(command *cobra.Command) error {
 	return a.showStatus(command, showSignIn)
 }
 
-func (a *app) noticeIfDeviceRemains(err error) error {
-	if !errors.Is(err, auth.ErrDeviceRemains) {
+func (a *app) noticeIfDoneAnyway(err error) error {
+	if !errors.Is(err, auth.ErrDeviceRemains) && !errors.Is(err, auth.ErrPolicyMissing) {
 		return err
 	}
 	terminal.Say(a.errOut, "Notice: %s.", err.Error())
@@ -120,7 +124,7 @@ func (a *app) forget(command *cobra.Command, issuer string) error {
 	if _, refused := errors.AsType[refusedError](err); refused || errors.Is(err, auth.ErrPinned) {
 		a.recordOrWarn(audit.Auth{Action: "forget", Issuer: issuer, Refused: err.Error()})
 	}
-	if err := a.noticeIfDeviceRemains(err); err != nil {
+	if err := a.noticeIfDoneAnyway(err); err != nil {
 		return err
 	}
 	return a.showStatus(command, showSignIn)

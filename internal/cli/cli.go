@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -42,6 +43,9 @@ type app struct {
 	signIn  *auth.Store
 	// refreshed says that this command has had its one try at the server.
 	refreshed bool
+	// flushed says that it has seen to the upload. Otherwise it ends with one, if uploadInterval has passed since the last.
+	flushed        bool
+	uploadInterval time.Duration
 
 	format           terminal.Format
 	agent            bool
@@ -52,13 +56,18 @@ type app struct {
 // Main runs the command line of this process, and returns its exit code.
 func Main(options auth.Options) int {
 	heap.Relax()
-	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr, getenv: os.Getenv, options: options, format: terminal.Text}
+	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr, getenv: os.Getenv, options: options, format: terminal.Text, uploadInterval: uploadInterval}
 	root := a.rootCommand()
 	err := terminal.Execute(root)
+	command, _, _ := root.Find(os.Args[1:])
+	isHook := command != nil && command.Annotations[runByHosts] != ""
+	if a.signIn != nil && !isHook && !a.flushed {
+		a.uploadIfDue(a.uploadInterval)
+	}
 	if err == nil {
 		return 0
 	}
-	if command, _, _ := root.Find(os.Args[1:]); command != nil && command.Annotations[runByHosts] != "" {
+	if isHook {
 		terminal.SayError(a.errOut, "iris", err)
 		return 0
 	}
@@ -92,7 +101,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar(&a.sessionKey, "session-key", "", "group calls under this `key` in the audit log")
 	flags.IntVar(&a.maxResponseBytes, "max-response-bytes", 0, "cut results to this size (default 32000 or less over MCP, else no limit)")
 	root.AddCommand(a.checkCommand(), a.explainCommand(), a.gateCommand(), a.fixCommand(), a.refactorCommand(), a.rulesCommand(), a.hookCommand(),
-		a.configCommand(), a.statusCommand(), a.mcpCommand(), a.authCommand(), a.auditCommand())
+		a.configCommand(), a.statusCommand(), a.mcpCommand(), a.authCommand(), a.policyCommand(), a.auditCommand())
 	return root
 }
 
@@ -103,6 +112,12 @@ func (a *app) prepare() error {
 	}
 	home, err := state.Locate(cmp.Or(a.options.Home, a.getenv("IRIS_HOME")))
 	a.options.Home = string(home)
+	a.options.AuditHead = func() string {
+		if head, ok := a.auditLog().Head(); ok {
+			return head.String()
+		}
+		return ""
+	}
 	a.signIn = auth.Open(a.options)
 	return err
 }

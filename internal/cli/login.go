@@ -43,7 +43,7 @@ func (a *app) loginCommand() *cobra.Command {
 			if options.server == "" && !options.local && options.licenceFile == "" {
 				return errors.New(waysToSignIn)
 			}
-			if err := a.noticeIfDeviceRemains(a.login(command.Context(), options, noBrowser)); err != nil {
+			if err := a.noticeIfDoneAnyway(a.login(command.Context(), options, noBrowser)); err != nil {
 				a.recordOrWarn(audit.Auth{Action: "login", Issuer: options.server, Refused: err.Error()})
 				return err
 			}
@@ -109,7 +109,8 @@ func (a *app) chooseSignIn() loginOptions {
 }
 
 func readSmallFile(path string) ([]byte, error) {
-	const limit = 256 << 10
+	// A licence file carries its organisations' policies.
+	const limit = 16 << 20
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -117,7 +118,7 @@ func readSmallFile(path string) ([]byte, error) {
 	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(file, limit+1))
 	if len(content) > limit {
-		return nil, fmt.Errorf("%s is larger than %d KB, so it is no licence or key file", path, limit>>10)
+		return nil, fmt.Errorf("%s is larger than %d MB, so it is no licence or key file", path, limit>>20)
 	}
 	return content, err
 }

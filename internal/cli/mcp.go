@@ -30,6 +30,8 @@ func (a *app) mcpCommand() *cobra.Command {
 			defer a.signIn.KeepFresh(command.Context(), func(err error) {
 				terminal.Say(a.errOut, "iris: the licence could not be refreshed: %s", err.Error())
 			})()
+			defer a.keepUploading(command.Context())()
+			a.uploadInterval = 0
 			gateway := tools.New(a.signIn)
 			defer gateway.Close()
 			return mcpserver.Serve(command.Context(), gateway, mcpserver.Options{

@@ -51,6 +51,12 @@ func showSignIn(w io.Writer, report status.Report) {
 			line += " (remembered from " + org.Issuer + ")"
 		}
 		terminal.Say(w, "Organisation\t%s", line)
+		if org.CollectsAudit {
+			terminal.Say(w, "Audit collection\ton: %s receives the records of its projects, and only hashes of the rest", cmp.Or(org.Name, org.ID))
+		}
+	}
+	for _, p := range report.Policies {
+		terminal.Say(w, "Policy\t%s (%s%s), %.19s", p.Source, p.Kind, map[bool]string{true: ", as committed at HEAD"}[p.OnlyCommitted], p.Digest)
 	}
 	if refusal := report.AgentRefusal; refusal != nil {
 		terminal.Say(w, "Agents here\t%s: %s", refusal.Code, refusal.Message)

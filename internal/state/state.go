@@ -133,7 +133,7 @@ func (f File[T]) Write(d Dir, content T) error {
 	if raw = append(append(raw, fields[1:]...), '\n'); f.Hasty {
 		return d.WriteDisposable(f.Name, raw)
 	}
-	return d.replace(f.Name, raw, (*os.File).Sync)
+	return d.WriteDurable(f.Name, raw)
 }
 
 // Remove deletes the file, if it is there.
@@ -142,6 +142,11 @@ func (f File[T]) Remove(d Dir) error {
 		return err
 	}
 	return nil
+}
+
+// WriteDurable replaces a file atomically, and returns once the new content is on disk.
+func (d Dir) WriteDurable(name string, content []byte) error {
+	return d.replace(name, content, (*os.File).Sync)
 }
 
 // WriteDisposable replaces a file atomically but does not wait for the disk, which suits a cache.

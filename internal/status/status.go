@@ -12,12 +12,14 @@ const Allowed = "allowed"
 
 // A Report says where a caller stands.
 type Report struct {
-	Version        string         `json:"version"`
-	Root           string         `json:"root"`
-	RootSource     string         `json:"rootSource"`
-	Licence        Licence        `json:"licence"`
-	Organisations  []Organisation `json:"organisations"`
-	NetworkConsent string         `json:"networkConsent"`
+	Version       string         `json:"version"`
+	Root          string         `json:"root"`
+	RootSource    string         `json:"rootSource"`
+	Licence       Licence        `json:"licence"`
+	Organisations []Organisation `json:"organisations"`
+	// Policies are the administrators' that apply where the caller stands.
+	Policies       []Policy `json:"policies"`
+	NetworkConsent string   `json:"networkConsent"`
 	// Tools gives, by tool and scope, what this caller would get at the root.
 	Tools map[string]map[string]string `json:"tools"`
 	// Refusals has the first refusal of each code in Tools.
@@ -49,4 +51,16 @@ type Organisation struct {
 	AgentHandoff string `json:"agentHandoff"`
 	// RestrictedProjects are those whose own agentHandoff is false.
 	RestrictedProjects []string `json:"restrictedProjects"`
+	// Policy is the digest of its bundle. CollectsAudit says that this machine uploads the records of its projects.
+	Policy        string `json:"policy,omitempty"`
+	CollectsAudit bool   `json:"collectsAudit"`
+}
+
+// A Policy is one layer.
+type Policy struct {
+	Kind          string `json:"kind"`
+	Source        string `json:"source"`
+	Digest        string `json:"digest"`
+	OnlyCommitted bool   `json:"onlyCommitted,omitempty"`
+	Broken        bool   `json:"broken,omitempty"`
 }

@@ -4,11 +4,13 @@ package text
 import (
 	"bytes"
 	"errors"
+	"io"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // ErrBinary means that the bytes are not text in any encoding that Iris reads.
@@ -66,4 +68,9 @@ func startsWithWideASCII(raw []byte, lowByte int) bool {
 		}
 	}
 	return true
+}
+
+// NewReader is Decode for a stream that is too long to hold: UTF-8, or what a byte order mark says.
+func NewReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder()))
 }

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/iris/iris/internal/config"
+	"github.com/iris/iris/internal/layer"
 	"github.com/iris/iris/internal/state"
 )
 
@@ -23,8 +24,8 @@ type Folder struct {
 	// Disk is the folder's settings file, or nil. Committed holds its copies at HEAD.
 	Disk      *config.File
 	Committed []*config.File
-	// HasPolicy says that the folder has Rego in .iris/policy, on disk or at HEAD.
-	HasPolicy bool
+	// Policies are its .iris/policy on disk, if it has one, and then the copies at HEAD that differ.
+	Policies []layer.Source
 }
 
 // A Mark is a restriction or a project id that a folder gives itself.
@@ -36,9 +37,6 @@ type Mark struct {
 
 // ConfigPath is where the folder's settings file is, or would be.
 func (f *Folder) ConfigPath() string { return filepath.Join(f.Path, config.FileName) }
-
-// PolicyPath is where the folder's policy is, or would be.
-func (f *Folder) PolicyPath() string { return filepath.Join(f.Path, policyFolder) }
 
 // Chain returns the folders from the top of the file system down to this one.
 func (f *Folder) Chain() []*Folder {
@@ -81,35 +79,18 @@ func (f *Folder) Sources() []config.Source {
 
 func (v *View) readSettings(f *Folder) {
 	f.Disk = v.readConfig(f)
+	var policyFiles []committedFile
 	for _, file := range f.Repository.committedIn(f.Path) {
 		switch {
-		case file.isPolicy:
-			f.HasPolicy = true
+		case file.policyName != "":
+			policyFiles = append(policyFiles, file)
 		case file.Fault != "":
 			f.Committed = append(f.Committed, config.Invalid(file.Fault))
 		default:
 			f.Committed = append(f.Committed, config.Parse(file.Content))
 		}
 	}
-	f.HasPolicy = (f.HasPolicy || HoldsPolicy(f.PolicyPath())) && filepath.Dir(f.PolicyPath()) != v.reader.stateDir
-}
-
-// HoldsPolicy reports whether there is Rego at or below dir, or might be and cannot be seen.
-func HoldsPolicy(dir string) bool {
-	info, err := os.Stat(dir)
-	if err != nil && !state.IsAbsent(err) {
-		_, err = os.Lstat(filepath.Dir(dir))
-		return err == nil
-	}
-	if err != nil || !info.IsDir() {
-		return false
-	}
-	return fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, err error) error {
-		if strings.HasSuffix(name, ".rego") {
-			return fs.ErrExist
-		}
-		return err
-	}) != nil
+	v.readPolicies(f, policyFiles)
 }
 
 func (v *View) readConfig(f *Folder) *config.File {

@@ -1,9 +1,11 @@
 package workspace
 
 import (
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/iris/iris/internal/git"
@@ -23,8 +25,10 @@ type Repository struct {
 
 type committedFile struct {
 	git.Blob
-	folder   string
-	isPolicy bool
+	folder string
+	in     *Repository
+	// policyName is its path in the folder's policy, and "" for a settings file.
+	policyName string
 }
 
 func (v *View) openRepository(top string, outer *Repository) *Repository {
@@ -34,14 +38,14 @@ func (v *View) openRepository(top string, outer *Repository) *Repository {
 		return r
 	}
 	r.Head = *head
-	for file, blob := range head.Files {
-		owner, isPolicy := policyOwner(file)
+	for _, file := range slices.Sorted(maps.Keys(head.Files)) {
+		owner, name, isPolicy := policyOwner(file)
 		if !isPolicy {
-			owner = path.Dir(file)
+			owner, name = path.Dir(file), ""
 		}
 		folder := filepath.Join(top, owner)
 		key := strings.ToLower(folder)
-		r.committed[key] = append(r.committed[key], committedFile{Blob: blob, folder: folder, isPolicy: isPolicy})
+		r.committed[key] = append(r.committed[key], committedFile{Blob: head.Files[file], folder: folder, in: r, policyName: name})
 	}
 	return r
 }

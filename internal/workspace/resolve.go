@@ -19,6 +19,8 @@ type Location struct {
 	Path string
 	// Links are the real paths of the links that were followed on the way.
 	Links []string
+	// Spellings are what the whole path was as each of them was reached.
+	Spellings []string
 }
 
 // Resolve follows the links in an absolute path. Unlike filepath.EvalSymlinks it says which it
@@ -39,6 +41,7 @@ func Resolve(path string) (Location, error) {
 			at = next
 			continue
 		}
+		location.Spellings = append(location.Spellings, filepath.Join(append([]string{next}, rest...)...))
 		if location.Links = append(location.Links, next); len(location.Links) > mostLinks {
 			location.Path = next
 			return location, ErrLinkLoop

@@ -19,7 +19,6 @@ type Review struct {
 	Config *Fault
 	// CommittedConfig is set when the copy at HEAD is invalid and none on disk takes its place.
 	CommittedConfig *Fault
-	Policy          *Fault
 	Git             *Fault
 	Notices         []string
 }
@@ -30,9 +29,6 @@ func (v *View) Review(f *Folder) Review {
 	if f.Disk != nil || len(f.Committed) > 0 {
 		r = reviewSettings(f, v.Name(f.ConfigPath()))
 	}
-	if f.HasPolicy {
-		r.Policy = UnsupportedPolicy(v.Name(f.PolicyPath()))
-	}
 	if repository := f.Repository; repository != nil && repository.Top == f.Path && repository.Err != nil {
 		r.Git = &Fault{
 			Reason: fmt.Sprintf("What is committed in %s cannot be read: %v.", f.Path, repository.Err),
@@ -40,14 +36,6 @@ func (v *View) Review(f *Folder) Review {
 		}
 	}
 	return r
-}
-
-// UnsupportedPolicy is the fault for an administrator's policy, which must refuse rather than be passed over.
-func UnsupportedPolicy(where string) *Fault {
-	return &Fault{
-		Reason: fmt.Sprintf("%s holds an administrator's policy, which this version of Iris cannot evaluate.", where),
-		Remedy: "Use a version of Iris that can, or have its administrator remove it.", File: where, Line: 1,
-	}
 }
 
 func reviewSettings(f *Folder, name string) Review {

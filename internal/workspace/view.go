@@ -13,8 +13,6 @@ import (
 	"github.com/iris/iris/internal/git"
 )
 
-const policyFolder = ".iris/policy"
-
 // A Reader makes Views. It keeps what is committed from one to the next, and nothing that is on disk.
 type Reader struct {
 	stateDir string
@@ -25,18 +23,9 @@ type Reader struct {
 func NewReader(stateDir string) *Reader {
 	location, _ := Resolve(stateDir)
 	return &Reader{stateDir: location.Path, heads: git.NewCache(func(file string) bool {
-		_, isPolicy := policyOwner(file)
+		_, _, isPolicy := policyOwner(file)
 		return isPolicy || strings.EqualFold(path.Base(file), config.FileName)
 	})}
-}
-
-// policyOwner returns the folder whose policy a committed file belongs to.
-func policyOwner(file string) (string, bool) {
-	at := strings.Index("/"+file, "/"+policyFolder+"/")
-	if at < 0 || !strings.HasSuffix(file, ".rego") {
-		return "", false
-	}
-	return path.Clean(file[:at]), true
 }
 
 // A View is one call's picture of a root and the folders above it. Each folder is read once, when

@@ -62,7 +62,7 @@ func TestMarksCountOnDiskAndAtHeadOfEveryEnclosingRepository(t *testing.T) {
 func TestTheStateFolderIsNoPolicyFolder(t *testing.T) {
 	root := testkit.Dir(t, map[string]string{".iris/policy/a.rego": "", "b/.iris/policy/c/d.rego": ""})
 	view := NewReader(filepath.Join(root, ".iris")).View(t.Context(), root)
-	if view.Folder(root).HasPolicy || !view.Folder(filepath.Join(root, "b")).HasPolicy {
+	if view.Folder(root).Policies != nil || view.Folder(filepath.Join(root, "b")).Policies == nil {
 		t.Error("only b has a policy")
 	}
 }

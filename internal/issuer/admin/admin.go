@@ -34,7 +34,7 @@ func Main() int {
 	flags.Func("format", "the output's `format`: text or json", a.format.Flag())
 	flags.StringVar(&a.actorNote, "actor", "", "the `name` of whoever asked for a change, recorded beside your account's")
 	root.AddCommand(a.serveCommand(), a.organisationCommands(), a.memberCommands(), a.seatCommands(), a.projectCommands(),
-		a.deviceCommands(), a.tokenCommands(), a.licenceCommands(), a.keyCommands(), a.historyCommand(), a.backupCommand())
+		a.deviceCommands(), a.tokenCommands(), a.licenceCommands(), a.keyCommands(), a.policyCommands(), a.auditCommands(), a.historyCommand(), a.backupCommand())
 	if err := terminal.Execute(root); err != nil {
 		terminal.SayError(a.errOut, root.Use, err)
 		return exitError

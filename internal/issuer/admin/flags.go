@@ -54,5 +54,5 @@ func parseAllowed(value string) (bool, error) {
 	if allowed := slices.Contains([]string{"allow", "on", "true"}, value); allowed || value == "off" || value == "false" {
 		return allowed, nil
 	}
-	return false, errors.New("write allow or off")
+	return false, errors.New("write allow (or on), or off")
 }

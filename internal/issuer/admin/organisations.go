@@ -66,18 +66,20 @@ func (e *organisationEdits) addFlags(flags *pflag.FlagSet) {
 	flags.Func("seats", "the `number` of Pro seats, or unlimited", editFlag(e, parseSeatLimit, func(o *store.Organisation) **int64 { return &o.SeatLimit }))
 	flags.Func("seats-until", "the last `day` of the seats, in UTC, or never",
 		editFlag(e, parseLastDay, func(o *store.Organisation) *store.Moment { return &o.SeatsEnd }))
+	flags.Func("collect-audit", "whether members upload the audit records of its projects: `on` or off",
+		editFlag(e, parseAllowed, func(o *store.Organisation) *bool { return &o.CollectsAudit }))
 	flags.Func("upgrade-url", "the `URL` where a member asks for a seat", editFlag(e, asIs, func(o *store.Organisation) *string { return &o.UpgradeURL }))
 }
 
 func showOrganisations(w io.Writer, organisations []store.Organisation) {
-	terminal.Say(w, "ORGANISATION\tNAME\tHANDOFF\tSEATS\tUNTIL\tSIGN-IN")
+	terminal.Say(w, "ORGANISATION\tNAME\tHANDOFF\tSEATS\tUNTIL\tSIGN-IN\tAUDIT")
 	for _, org := range organisations {
 		limit := "unlimited"
 		if org.SeatLimit != nil {
 			limit = fmt.Sprint(*org.SeatLimit)
 		}
-		terminal.Say(w, "%s\t%s\t%s\t%d of %s\t%s\t%s", org.ID, org.Name, org.AgentHandoff, org.SeatsUsed, limit,
-			when(org.SeatsEnd, "no end"), cmp.Or(org.Provider.Issuer, "invitation"))
+		terminal.Say(w, "%s\t%s\t%s\t%d of %s\t%s\t%s\t%s", org.ID, org.Name, org.AgentHandoff, org.SeatsUsed, limit,
+			when(org.SeatsEnd, "no end"), cmp.Or(org.Provider.Issuer, "invitation"), map[bool]string{true: "collected", false: "local"}[org.CollectsAudit])
 	}
 }
 

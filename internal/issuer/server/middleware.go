@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/iris/iris/internal/issuer/store"
+	"github.com/iris/iris/internal/protocol"
 )
 
 const maxBodyBytes = 16 << 10
@@ -32,7 +33,11 @@ func (s *server) hardened(next http.Handler) http.Handler {
 		if s.isHTTPS() {
 			h.Set("Strict-Transport-Security", "max-age=31536000")
 		}
-		r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
+		limit := int64(maxBodyBytes)
+		if r.URL.Path == protocol.UploadPath {
+			limit = maxUploadBytes
+		}
+		r.Body = http.MaxBytesReader(w, r.Body, limit)
 		next.ServeHTTP(w, r)
 	})
 }

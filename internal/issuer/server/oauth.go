@@ -30,7 +30,7 @@ func (s *server) oauth(handle func(http.ResponseWriter, *http.Request) error) ht
 		basicID, _, _ := r.BasicAuth()
 		switch {
 		case err != nil:
-			writeJSON(w, formErrorStatus(err), protocol.TokenReply{Error: "invalid_request", Description: "the body must be a form of at most 16 KB"})
+			writeJSON(w, formErrorStatus(err), protocol.TokenReply{Error: "invalid_request", Description: "the body must be a form of at most 16 KB, or 8 MB for an upload"})
 		case cmp.Or(r.PostFormValue("client_id"), basicID) != protocol.ClientID:
 			writeJSON(w, http.StatusBadRequest, protocol.TokenReply{Error: "invalid_client", Description: "the client id is " + protocol.ClientID})
 		default:
@@ -59,6 +59,8 @@ func (s *server) writeOAuthError(w http.ResponseWriter, r *http.Request, err err
 			reply.Reason = protocol.ReasonSignInAgain
 		}
 		writeJSON(w, http.StatusBadRequest, reply)
+	} else if refused, ok := errors.AsType[store.Refused](err); ok {
+		writeJSON(w, http.StatusForbidden, protocol.TokenReply{Error: "access_denied", Description: string(refused)})
 	} else if limited, ok := errors.AsType[tooMany](err); ok {
 		limited.setHeader(w)
 		writeJSON(w, http.StatusTooManyRequests, protocol.TokenReply{Error: "slow_down", Description: limited.Error()})
@@ -98,7 +100,9 @@ func (s *server) token(w http.ResponseWriter, r *http.Request) (err error) {
 	case grant == protocol.DeviceGrant && r.PostFormValue("device_code") != "":
 		licence, credential, err = s.store.Poll(r.Context(), r.PostFormValue("device_code"), pollInterval, signing)
 	case grant == protocol.RefreshGrant && r.PostFormValue("refresh_token") != "":
-		licence, err = s.store.Refresh(r.Context(), r.PostFormValue("refresh_token"), signing)
+		if licence, err = s.store.Refresh(r.Context(), r.PostFormValue("refresh_token"), signing); err == nil {
+			s.keepCheckpoint(r)
+		}
 	case grant == protocol.DeviceGrant || grant == protocol.RefreshGrant:
 		err = oauthError{"invalid_request", "the grant's device_code or refresh_token is missing"}
 	default:

@@ -53,6 +53,9 @@ func New(data *store.Store, options Options) http.Handler {
 	routes.Handle("POST "+tokenPath, s.oauth(s.token))
 	routes.Handle("POST "+revokePath, s.oauth(s.revoke))
 
+	routes.Handle("POST "+protocol.BundlePath, s.oauth(s.bundle))
+	routes.Handle("POST "+protocol.CheckpointsPath, s.oauth(s.checkpoints))
+	routes.Handle("POST "+protocol.UploadPath, s.oauth(s.collect))
 	routes.Handle("GET /{$}", http.RedirectHandler(approvalPath, http.StatusSeeOther))
 	routes.HandleFunc("GET /style.css", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, pageFiles, "pages/style.css") })
 	routes.Handle("GET "+approvalPath, s.page(s.showRequest))

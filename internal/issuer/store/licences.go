@@ -34,10 +34,10 @@ type holding struct {
 	provider   Provider
 }
 
-const selectHolding = `SELECT o.id, o.name, o.agent_handoff, o.seats_end, o.upgrade_url, o.provider, `
+const selectHolding = `SELECT o.id, o.name, o.agent_handoff, o.seats_end, o.upgrade_url, o.provider, o.collects_audit, ` + policyInForce + `, `
 
 func (h *holding) columns() []any {
-	return []any{&h.ID, &h.Name, &h.AgentHandoff, &h.seatsEnd, &h.upgradeURL, &h.provider, &h.seat}
+	return []any{&h.ID, &h.Name, &h.AgentHandoff, &h.seatsEnd, &h.upgradeURL, &h.provider, &h.CollectsAudit, &h.Policy, &h.seat}
 }
 
 // claimsFor gives a person, or a machine token, what they hold now: Pro for as long as any seat lasts.
@@ -109,7 +109,7 @@ func (s *Store) Refresh(ctx context.Context, secret string, signing Signing) (Li
 		return Licence{}, err
 	}
 	if holder == nil {
-		return Licence{}, &Denied{Why: "the server does not know this credential"}
+		return Licence{}, errUnknownCredential
 	}
 	now := s.moment()
 	claims, err := claimsFor(ctx, s.db, *holder, now.Time(), activeSpan)
@@ -166,6 +166,9 @@ func (s *Store) IssueFile(ctx context.Context, actor, org, email string, days in
 			return Licence{}, cmp.Or(err, refuse("the server has no address to name as the issuer; run `iris-server serve` once first"))
 		}
 		licence, err := issue(ctx, c, claims, Signing{Issuer: issuer, TrustedKeys: []string{keyID}})
+		if err == nil {
+			licence.JWT, err = withBundles(ctx, c, licence.JWT, claims)
+		}
 		if err != nil {
 			return Licence{}, err
 		}

@@ -22,15 +22,17 @@ type Organisation struct {
 	SeatsEnd   Moment `json:"seatsEnd"`
 	SeatsUsed  int64  `json:"seatsUsed"`
 	UpgradeURL string `json:"upgradeUrl"`
+	// CollectsAudit has members upload the audit records of its projects.
+	CollectsAudit bool `json:"collectsAudit"`
 	// Provider is the zero value where members sign in by invitation.
 	Provider Provider `json:"oidc,omitzero"`
 }
 
-const selectOrganisation = `SELECT o.id, o.name, o.agent_handoff, o.seat_limit, o.seats_end, o.upgrade_url, o.provider,
+const selectOrganisation = `SELECT o.id, o.name, o.agent_handoff, o.seat_limit, o.seats_end, o.upgrade_url, o.provider, o.collects_audit,
 	(SELECT count(*) FROM members m WHERE m.organisation = o.id AND m.seat) FROM organisations o `
 
 func (o *Organisation) columns() []any {
-	return []any{&o.ID, &o.Name, &o.AgentHandoff, &o.SeatLimit, &o.SeatsEnd, &o.UpgradeURL, &o.Provider, &o.SeatsUsed}
+	return []any{&o.ID, &o.Name, &o.AgentHandoff, &o.SeatLimit, &o.SeatsEnd, &o.UpgradeURL, &o.Provider, &o.CollectsAudit, &o.SeatsUsed}
 }
 
 var idPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
@@ -116,10 +118,10 @@ func saveOrganisation(c change, action string, before *Organisation, o Organisat
 	if err := o.check(); err != nil {
 		return err
 	}
-	if err := c.exec(`INSERT INTO organisations (id, name, agent_handoff, seat_limit, seats_end, upgrade_url, provider)
-		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (id) DO UPDATE
-		SET name = $2, agent_handoff = $3, seat_limit = $4, seats_end = $5, upgrade_url = $6, provider = $7`,
-		o.ID, o.Name, o.AgentHandoff, o.SeatLimit, o.SeatsEnd, o.UpgradeURL, o.Provider); err != nil {
+	if err := c.exec(`INSERT INTO organisations (id, name, agent_handoff, seat_limit, seats_end, upgrade_url, provider, collects_audit)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO UPDATE
+		SET name = $2, agent_handoff = $3, seat_limit = $4, seats_end = $5, upgrade_url = $6, provider = $7, collects_audit = $8`,
+		o.ID, o.Name, o.AgentHandoff, o.SeatLimit, o.SeatsEnd, o.UpgradeURL, o.Provider, o.CollectsAudit); err != nil {
 		return err
 	}
 	return record(c, action, o.ID, o.ID, before, &o)

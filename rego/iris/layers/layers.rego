@@ -19,9 +19,14 @@ _withheld_paths := [_denied(layer, "This path is withheld by policy.") |
 _denied(layer, message) := {
 	"code": "POLICY_DENIED",
 	"message": message,
-	"remedy": sprintf("Do not work around it; the administrator of %s can change the rule.", [layer.source]),
+	"remedy": sprintf(
+		"Do not work around it; the administrator of %s can change the rule.%s",
+		[layer.source, _caveat[object.get(layer, "onlyCommitted", false)]],
+	),
 	"source": layer.source,
 }
+
+_caveat := {false: "", true: " It is as committed at HEAD; an uncommitted edit loosens nothing."}
 
 # METADATA
 # description: Globs of the paths that do not exist for this call.

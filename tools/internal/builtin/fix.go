@@ -169,6 +169,9 @@ func applyFixes(ctx context.Context, g *grant.Grant, token string, asked analysi
 	result := newFixResult(g.Named())
 	var changes []grant.Change
 	for _, previewed := range preview.Files {
+		if denial := g.Denial(previewed.Path); denial != nil {
+			return nil, denial
+		}
 		file, err := g.Fix(ctx, previewed.Path, analysis.Selection{Rule: preview.Rule, FindingIDs: preview.FindingIDs, MostBytes: preview.MostBytes})
 		if ctx.Err() != nil {
 			return nil, &grant.Refusal{Code: "INTERNAL", Message: "The call ended before the fixes were worked out again, so nothing was written.", Remedy: "Preview again, and give the call more time."}

@@ -47,7 +47,9 @@ type Terms struct {
 	// MaxScan is how long a scan may take when the call does not say.
 	MaxScan  time.Duration
 	Progress func(done, total int)
-	Status   func() status.Report
+	// DecideFolder gives the decision for a folder that has policy of its own, or false for any other.
+	DecideFolder func(*workspace.Folder) (policy.Decision, bool)
+	Status       func() status.Report
 }
 
 // A Grant is a file system confined to the root, in which withheld files do not exist.

@@ -15,6 +15,9 @@ import (
 )
 
 func open(t *testing.T, root string, withheld ...string) *Grant {
+	for i, glob := range withheld {
+		withheld[i] = filepath.ToSlash(root) + "/" + glob
+	}
 	view := workspace.NewReader(filepath.Join(root, "state")).View(t.Context(), root)
 	g, err := New(Terms{Decided: policy.Grant{Read: true, Withhold: policy.Withholding{Paths: withheld}}, View: view})
 	testkit.Must(t, err)

@@ -1,16 +1,16 @@
 package grant
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/iris/iris/analysis"
+	"github.com/iris/iris/internal/layer"
 	"github.com/iris/iris/internal/workspace"
+	"github.com/iris/iris/policy"
 )
 
 // A standing is what a folder, with those above it, comes to under the decision.
@@ -19,6 +19,10 @@ type standing struct {
 	// broken is set when settings or a policy that apply cannot be read. They might hold a restriction.
 	broken  *Refusal
 	notices []string
+	// hides and readOnly are the globs of the decision, with those of the policies on the way here.
+	hides, readOnly []string
+	// denial is why a policy of the folder withholds it whole.
+	denial *Refusal
 }
 
 // bars returns why a path, with no links in it, may not be opened, or nil.
@@ -33,7 +37,8 @@ func (g *Grant) bars(name string, isFolder bool) error {
 }
 
 func (g *Grant) withholds(name string, isFolder bool) bool {
-	return g.withholdsName(name) || g.standingOf(g.folderOf(name, isFolder)).withheld
+	s := g.standingOf(g.folderOf(name, isFolder))
+	return s.withheld || g.withholdsName(name, s)
 }
 
 func (g *Grant) folderOf(name string, isFolder bool) *workspace.Folder {
@@ -43,17 +48,13 @@ func (g *Grant) folderOf(name string, isFolder bool) *workspace.Folder {
 	return g.terms.View.Folder(g.absolute(name))
 }
 
-func (g *Grant) withholdsName(name string) bool {
-	return name != "." && g.terms.View.IsInternal(g.absolute(name)) || matchesAny(g.terms.Decided.Withhold.Paths, name)
+func (g *Grant) withholdsName(name string, s standing) bool {
+	return name != "." && g.terms.View.IsInternal(g.absolute(name)) || layer.Covers(s.hides, g.absolute(name))
 }
 
-// matchesAny ignores letter case, as some file systems do.
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matched, err := doublestar.Match(strings.ToLower(pattern), strings.ToLower(name))
-		return matched || err != nil
-	})
-}
+// Denial returns the refusal of a nested policy that keeps this call from a file, or nil. It is for a
+// file that the caller has already been shown.
+func (g *Grant) Denial(name string) *Refusal { return g.standingOf(g.folderOf(name, false)).denial }
 
 func (g *Grant) standingOf(folder *workspace.Folder) standing {
 	g.mu.Lock()
@@ -62,7 +63,7 @@ func (g *Grant) standingOf(folder *workspace.Folder) standing {
 	if known {
 		return s
 	}
-	if folder.Parent != nil {
+	if s.hides, s.readOnly = g.terms.Decided.Withhold.Paths, g.terms.Decided.ReadOnly; folder.Parent != nil {
 		s = g.standingOf(folder.Parent)
 	}
 	if !s.withheld {
@@ -78,20 +79,39 @@ func (g *Grant) standingOf(folder *workspace.Folder) standing {
 func (g *Grant) judge(folder *workspace.Folder, s standing) standing {
 	withhold, review := g.terms.Decided.Withhold, g.terms.View.Review(folder)
 	name, inRoot := workspace.Within(g.terms.View.Root, folder.Path)
-	s.withheld = inRoot && name != "." && g.withholdsName(name) ||
+	s.withheld = inRoot && name != "." && g.withholdsName(name, s) ||
 		withhold.Unverifiable && (review.Git != nil || review.CommittedConfig != nil) ||
 		slices.ContainsFunc(folder.Marks(), func(mark workspace.Mark) bool {
 			return mark.HandoffOff && withhold.HandoffOff || mark.ProjectID != "" && slices.Contains(withhold.ProjectIDs, mark.ProjectID)
 		})
 	s.notices = slices.Concat(s.notices, review.Notices)
-	switch {
-	case s.broken != nil:
-	case review.Config != nil:
+	if s.broken == nil && review.Config != nil {
 		s.broken = refusalFor("CONFIG_INVALID", review.Config)
-	case review.Policy != nil:
-		s.broken = refusalFor("POLICY_ERROR", review.Policy)
+	}
+	if !s.withheld && g.terms.DecideFolder != nil {
+		if decision, differs := g.terms.DecideFolder(folder); differs {
+			s = g.obey(decision, s)
+		}
 	}
 	return s
+}
+
+// obey leaves a folder out for any refusal but a broken policy, which must be seen and mended.
+func (g *Grant) obey(decision policy.Decision, s standing) standing {
+	switch refusal := decision.Refusal; {
+	case refusal == nil:
+		s.hides, s.readOnly = distinct(s.hides, decision.Grant.Withhold.Paths), distinct(s.readOnly, decision.Grant.ReadOnly)
+		g.Notify(decision.Notices...)
+	case refusal.Code == "POLICY_ERROR":
+		s.broken = cmp.Or(s.broken, refusal)
+	default:
+		s.withheld, s.denial = true, refusal
+	}
+	return s
+}
+
+func distinct(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 func refusalFor(code string, fault *workspace.Fault) *Refusal {

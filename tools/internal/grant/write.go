@@ -15,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/iris/iris/internal/audit"
+	"github.com/iris/iris/internal/layer"
 )
 
 // A Change replaces a file's bytes. A nil Before stands for a file that does not exist.
@@ -35,7 +36,7 @@ func (g *Grant) WriteObjection(name string) string {
 	case slices.ContainsFunc(controls, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, strings.ToLower(name)) }),
 		strings.Contains(whole, "/.iris/policy/"):
 		return "Iris never writes its own settings or policy, or an agent's hooks."
-	case matchesAny(g.terms.Decided.ReadOnly, name):
+	case layer.Covers(g.standingOf(g.folderOf(name, false)).readOnly, g.absolute(name)):
 		return "An administrator's policy makes it read-only."
 	}
 	return ""
@@ -207,9 +208,24 @@ func (g *Grant) noteWritten(all []*staged) {
 	}
 }
 
-// Written lists the files that were changed through the Grant.
-func (g *Grant) Written() []audit.Written {
+// A Trace is what was done through a Grant, for the audit log.
+type Trace struct {
+	Written []audit.Written
+	// Projects are the ids of the folders that were entered.
+	Projects []string
+}
+
+// Trace is complete once the tool has returned.
+func (g *Grant) Trace() Trace {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.written
+	trace := Trace{Written: g.written}
+	for folder, s := range g.standing {
+		for _, mark := range folder.Marks() {
+			if mark.ProjectID != "" && !s.withheld {
+				trace.Projects = append(trace.Projects, mark.ProjectID)
+			}
+		}
+	}
+	return trace
 }

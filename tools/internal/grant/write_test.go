@@ -26,8 +26,8 @@ func TestAWriteThatCannotFinishChangesNothing(t *testing.T) {
 		before  string
 	}{
 		"no power to write":  {policy.Grant{Read: true}, rename, "old"},
-		"a read-only file":   {policy.Grant{Read: true, Write: true, ReadOnly: []string{"B.*"}}, rename, "old"},
-		"a withheld file":    {policy.Grant{Read: true, Write: true, Withhold: policy.Withholding{Paths: []string{"b.js"}}}, rename, "old"},
+		"a read-only file":   {policy.Grant{Read: true, Write: true, ReadOnly: []string{"**/B.*"}}, rename, "old"},
+		"a withheld file":    {policy.Grant{Read: true, Write: true, Withhold: policy.Withholding{Paths: []string{"**/b.js"}}}, rename, "old"},
 		"a changed file":     {policy.Grant{Read: true, Write: true}, rename, "other"},
 		"a failure part-way": {policy.Grant{Read: true, Write: true}, failSecond, "old"},
 	} {
@@ -38,7 +38,7 @@ func TestAWriteThatCannotFinishChangesNothing(t *testing.T) {
 		rename = usual
 		g.Close()
 		a, readErr := os.ReadFile(filepath.Join(root, "a.js"))
-		if entries, listErr := os.ReadDir(root); err == nil || errors.Join(readErr, listErr) != nil || string(a) != "old" || len(entries) != 2 || g.Written() != nil {
+		if entries, listErr := os.ReadDir(root); err == nil || errors.Join(readErr, listErr) != nil || string(a) != "old" || len(entries) != 2 || g.Trace().Written != nil {
 			t.Errorf("%s: %v left %q and %v", name, err, a, entries)
 		}
 	}

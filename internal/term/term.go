@@ -1,4 +1,5 @@
-package policy
+// Package term hands Go values to OPA.
+package term
 
 import (
 	"bytes"
@@ -11,9 +12,9 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 )
 
-// termOf converts part of an Input to what its JSON would parse to, except that a nil list or map is
+// Of converts a value to what its JSON would parse to, except that a nil list or map is
 // empty and not null. OPA's own conversion goes through JSON, which took a third of each decision.
-func termOf(v reflect.Value) (*ast.Term, error) {
+func Of(v reflect.Value) (*ast.Term, error) {
 	switch v.Type() {
 	case reflect.TypeFor[time.Time]():
 		moment, _ := reflect.TypeAssert[time.Time](v)
@@ -30,7 +31,7 @@ func termOf(v reflect.Value) (*ast.Term, error) {
 	case reflect.Int:
 		return ast.InternedTerm(int(v.Int())), nil
 	case reflect.Pointer:
-		return termOf(v.Elem())
+		return Of(v.Elem())
 	case reflect.Slice:
 		return arrayOf(v)
 	case reflect.Map:
@@ -47,7 +48,7 @@ func arrayOf(v reflect.Value) (*ast.Term, error) {
 	items := make([]*ast.Term, v.Len())
 	for i := range items {
 		var err error
-		if items[i], err = termOf(v.Index(i)); err != nil {
+		if items[i], err = Of(v.Index(i)); err != nil {
 			return nil, err
 		}
 	}
@@ -57,7 +58,7 @@ func arrayOf(v reflect.Value) (*ast.Term, error) {
 func mapOf(v reflect.Value) (*ast.Term, error) {
 	pairs := make([][2]*ast.Term, 0, v.Len())
 	for key, value := range v.Seq2() {
-		term, err := termOf(value)
+		term, err := Of(value)
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +73,7 @@ func structOf(v reflect.Value) (*ast.Term, error) {
 		if key.optional && v.Field(i).IsZero() {
 			continue
 		}
-		term, err := termOf(v.Field(i))
+		term, err := Of(v.Field(i))
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,192 @@
+// Package replay runs recorded decisions through a policy that is not yet in force.
+package replay
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/iris/iris/internal/layer"
+	"github.com/iris/iris/internal/trail"
+	"github.com/iris/iris/internal/workspace"
+	"github.com/iris/iris/policy"
+)
+
+// A Candidate is the policy, and the layer whose place it takes. The other layers' verdicts stay as recorded.
+type Candidate struct {
+	Name  string
+	Files layer.Files
+	// Kind is "" to take the layer that had this very policy, or else the organisation's for a server's
+	// records and the repository's for this machine's.
+	Kind string
+	// Home is set for a repository's own policy, and limits it to the calls there.
+	Home *Home
+}
+
+// A Home is the folder that holds a policy's .iris, and how it is known on other machines.
+type Home struct{ Path, Remote, FromTop string }
+
+// A Result counts the decisions that the candidate bears on, and lists those that would change.
+type Result struct {
+	Replayed int `json:"replayed"`
+	// Inexact counts those whose arguments were masked or hashed in the log.
+	Inexact int `json:"inexact"`
+	// Elsewhere counts those that it does not bear on.
+	Elsewhere int      `json:"elsewhere"`
+	Changed   int      `json:"changed"`
+	Changes   []Change `json:"changes"`
+}
+
+// A Change is one call that would be answered otherwise. Before and After are "allow" or a code.
+type Change struct {
+	DecisionID string    `json:"decisionId"`
+	Time       time.Time `json:"time"`
+	Member     string    `json:"member,omitempty"`
+	Caller     string    `json:"caller"`
+	Tool       string    `json:"tool"`
+	Repository string    `json:"repository"`
+	Path       string    `json:"path"`
+	Before     string    `json:"before"`
+	After      string    `json:"after"`
+	Why        []string  `json:"why"`
+	Inexact    bool      `json:"inexact,omitempty"`
+}
+
+// Run lists up to most changes, or with zero all, and counts the rest.
+func (c Candidate) Run(ctx context.Context, entries trail.Entries, most int) (Result, error) {
+	result, engine, digest := Result{Changes: []Change{}}, policy.NewEngine(), layer.Digest(c.Files.Bundle())
+	for e, err := range entries {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return result, err
+		}
+		if e.Decision == nil {
+			continue
+		}
+		source, applies := c.sourceFor(e, digest)
+		if !applies {
+			result.Elsewhere++
+			continue
+		}
+		if result.Replayed++; e.Inexact {
+			result.Inexact++
+		}
+		if change := compare(ctx, engine, e, source, digest); len(change.Why) > 0 {
+			if result.Changed++; most == 0 || len(result.Changes) < most {
+				result.Changes = append(result.Changes, change)
+			}
+		}
+	}
+	return result, nil
+}
+
+func (c Candidate) sourceFor(e trail.Entry, digest string) (layer.Source, bool) {
+	source := layer.Source{Kind: c.Kind, Name: c.Name, Base: cmp.Or(e.Top, e.Root), Files: c.Files}
+	same := slices.IndexFunc(e.Facts.Layers, func(l policy.Layer) bool { return l.Digest == digest })
+	switch {
+	case c.Home != nil:
+		if source.Kind, source.Base = layer.Repository, c.Home.Path; c.Home.Remote != "" && c.Home.Remote == e.Facts.Repository.Remote {
+			source.Base = filepath.Join(e.Top, c.Home.FromTop)
+		}
+		_, applies := workspace.Within(source.Base, filepath.Join(e.Root, e.Facts.Call.Path))
+		return source, applies || slices.ContainsFunc(e.Facts.Layers, func(l policy.Layer) bool { return isReplacedBy(source, l) })
+	case c.Kind != "":
+	case same >= 0:
+		source.Kind, source.Base = e.Facts.Layers[same].Kind, e.Facts.Layers[same].Base
+	case e.Member != "":
+		source.Kind = layer.Organisation
+	default:
+		source.Kind = layer.Repository
+	}
+	return source, true
+}
+
+func isReplacedBy(source layer.Source, l policy.Layer) bool {
+	return l.Kind == source.Kind && l.Base == source.Base
+}
+
+// compare decides both inputs with today's built-in policy, so that only the candidate makes a difference.
+func compare(ctx context.Context, engine *policy.Engine, e trail.Entry, source layer.Source, digest string) Change {
+	var firings []layer.Firing
+	judge := layer.Judge{Input: e.Facts, Firings: &firings}
+	if e.Facts.Call.Path != "" {
+		judge.Paths = append([]string{filepath.Join(e.Root, e.Facts.Call.Path)}, e.Spellings...)
+	}
+	verdict, problem := judge.Verdict(source)
+	input, placed := e.Facts, false
+	input.Layers = nil
+	for _, l := range e.Facts.Layers {
+		switch {
+		case !isReplacedBy(source, l):
+			input.Layers = append(input.Layers, l)
+		case e.Inexact && l.Digest == digest && !l.Broken:
+			// The same policy saw the whole arguments then, and so knew better than it can now.
+			input.Layers, placed, problem = append(input.Layers, l), true, nil
+		case !placed:
+			input.Layers, placed = append(input.Layers, verdict), true
+		}
+	}
+	if !placed {
+		input.Layers = append(input.Layers, verdict)
+	}
+	if input.Problems.Policy = cmp.Or(problem, input.Problems.Policy); !slices.ContainsFunc(input.Layers, func(l policy.Layer) bool { return l.Broken }) {
+		input.Problems.Policy = nil
+	}
+	before, after := engine.Decide(ctx, e.Facts), engine.Decide(ctx, input)
+	return Change{
+		DecisionID: e.DecisionID, Time: e.Time, Member: e.Member, Caller: e.Caller(), Tool: e.Tool, Repository: e.Repository(), Path: e.Facts.Call.Path,
+		Before: codeOf(before), After: codeOf(after), Why: differences(before, after, source.Base, firings), Inexact: e.Inexact,
+	}
+}
+
+func codeOf(d policy.Decision) string {
+	if d.Refusal != nil {
+		return d.Refusal.Code
+	}
+	return "allow"
+}
+
+// effectsOf lists what the layers did to a call, each as a rule and its value.
+func effectsOf(d policy.Decision, base string) (effects [][2]string) {
+	if d.Refusal != nil {
+		return [][2]string{{"refused", d.Refusal.Message}}
+	}
+	for rule, values := range map[string][]string{"warned": d.Notices, "withheld": d.Grant.Withhold.Paths, "read-only": d.Grant.ReadOnly} {
+		// Only a call that writes is touched by what is read-only, and one that reads by what is withheld.
+		for i := 0; i < len(values) && (rule == "warned" || rule == "withheld" && d.Grant.Read || d.Grant.Write); i++ {
+			effects = append(effects, [2]string{rule, strings.TrimPrefix(values[i], filepath.ToSlash(base)+"/")})
+		}
+	}
+	slices.SortFunc(effects, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
+	return effects
+}
+
+func differences(before, after policy.Decision, base string, firings []layer.Firing) (why []string) {
+	if codeOf(before) == "POLICY_ERROR" && codeOf(after) == "POLICY_ERROR" {
+		return nil
+	}
+	was, is := effectsOf(before, base), effectsOf(after, base)
+	for _, effect := range is {
+		if !slices.Contains(was, effect) && (after.Refusal != nil || before.Refusal == nil) {
+			why = append(why, fmt.Sprintf("now %s: %s%s", effect[0], effect[1], placeOf(effect[1], firings)))
+		}
+	}
+	for _, effect := range was {
+		if !slices.Contains(is, effect) && after.Refusal == nil {
+			why = append(why, fmt.Sprintf("no longer %s: %s", effect[0], effect[1]))
+		}
+	}
+	return why
+}
+
+func placeOf(value string, firings []layer.Firing) string {
+	for _, f := range firings {
+		if strings.HasSuffix(value, strings.Trim(f.Value, "/")) || f.Rule == "withhold" && strings.HasSuffix(value, "withheld by policy.") {
+			return fmt.Sprintf(" (%s:%d)", f.File, f.Line)
+		}
+	}
+	return ""
+}

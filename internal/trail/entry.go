@@ -1,0 +1,161 @@
+// Package trail is the auditor's view of records, whether one machine's or all that a server has
+// collected: filters, sessions, exports and the report.
+package trail
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/iris/iris/internal/audit"
+	"github.com/iris/iris/internal/terminal"
+	"github.com/iris/iris/internal/text"
+	"github.com/iris/iris/policy"
+)
+
+// An Entry is a record. One from a server also says who uploaded it, as the server knows them.
+type Entry struct {
+	audit.Record
+	Member string `json:"member"`
+	Device string `json:"device"`
+	// Raw is its line, and Facts and Answer are a decision's input and result.
+	Raw    []byte          `json:"-"`
+	Facts  policy.Input    `json:"-"`
+	Answer policy.Decision `json:"-"`
+}
+
+// Entries ends after its first error.
+type Entries = iter.Seq2[Entry, error]
+
+// Parse keeps a copy of the line.
+func Parse(line []byte) (e Entry, ok bool) {
+	if json.Unmarshal(line, &e) != nil || e.Seq == 0 {
+		return e, false
+	}
+	if e.Raw = bytes.Clone(line); e.Decision != nil {
+		// What cannot be read is left blank; verifying finds the damage.
+		_, _ = json.Unmarshal(e.Input, &e.Facts), json.Unmarshal(e.Result, &e.Answer)
+	}
+	return e, true
+}
+
+// OfLog yields a machine's own records. It tells damaged of each line that is none.
+func OfLog(log *audit.Log, damaged func(audit.Line)) Entries {
+	return func(yield func(Entry, error) bool) {
+		for line, err := range log.Lines() {
+			if e, ok := Parse(line.Raw); !ok && err == nil {
+				damaged(line)
+			} else if !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+// OfExport yields the records of an export in JSON Lines.
+func OfExport(in io.Reader) Entries {
+	return func(yield func(Entry, error) bool) {
+		lines := bufio.NewScanner(text.NewReader(in))
+		lines.Buffer(nil, 2<<20)
+		for number := 1; lines.Scan(); number++ {
+			if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+				continue
+			}
+			e, ok := Parse(lines.Bytes())
+			if !ok {
+				yield(e, fmt.Errorf("line %d is not an audit record; export with --format json", number))
+				return
+			}
+			if !yield(e, nil) {
+				return
+			}
+		}
+		if err := lines.Err(); err != nil {
+			yield(Entry{}, errors.Join(errors.New("the export cannot be read"), err))
+		}
+	}
+}
+
+// Who names the person whose machine made a decision.
+func (e Entry) Who() string {
+	if e.Decision == nil {
+		return e.Member
+	}
+	return cmp.Or(e.Member, e.Email, e.Subject)
+}
+
+// Caller says who or what made a decision's call.
+func (e Entry) Caller() string {
+	kind := "person"
+	if e.Facts.Call.Agent {
+		kind = "agent"
+	}
+	return strings.Join(strings.Fields(kind+" "+e.Client+" via "+e.Facts.Call.Surface), " ")
+}
+
+// Repository is a decision's remote, or else its folder.
+func (e Entry) Repository() string { return cmp.Or(e.Facts.Repository.Remote, e.Top, e.Root) }
+
+// Show prints an Entry on one line.
+func (e Entry) Show(w io.Writer) {
+	words := e.describe()
+	if e.Member != "" {
+		words = append([]string{e.Member}, words...)
+	}
+	terminal.Say(w, "%5d  %s  %-8s  %s", e.Seq, e.Time.Format(time.RFC3339), e.Type, strings.Join(strings.FieldsFunc(strings.Join(words, "\x00"), func(r rune) bool { return r == 0 }), "  "))
+}
+
+func (e Entry) describe() []string {
+	switch {
+	case e.Decision != nil:
+		return []string{e.DecisionID, cmp.Or(e.Code, e.Verdict), strings.TrimSpace(e.Tool + " " + e.Facts.Call.Path), "in " + e.Root, "by " + e.Caller()}
+	case e.Outcome != nil:
+		return []string{e.DecisionID, cmp.Or(e.Outcome.Code, e.Outcome.Status), fmt.Sprintf("%.0f ms", e.Outcome.DurationMS), Summary(e.Outcome)}
+	case e.Auth != nil:
+		words := []string{e.Auth.Action, e.Auth.Issuer, e.Auth.Subject}
+		if e.Auth.SelfIssued {
+			words = []string{e.Auth.Action, "self-issued"}
+		}
+		if e.Auth.Refused != "" {
+			words = append(words, "refused: "+e.Auth.Refused)
+		}
+		return words
+	case e.Recovery != nil:
+		return []string{e.Recovery.Reason}
+	case e.Prune != nil:
+		return []string{fmt.Sprintf("%s removed, through %d", text.Count(int(e.Prune.Records), "record"), e.Prune.Through), e.Prune.Broken}
+	}
+	return nil
+}
+
+// Summary says in a few words what a call did.
+func Summary(o *audit.Outcome) string {
+	var parts []string
+	if files, scanned := o.Counts["files"]; scanned {
+		parts = append(parts, text.Count(files, "file"))
+	}
+	for _, noun := range []string{"finding", "suggestion"} {
+		if count, counted := o.Counts[noun+"s"]; counted {
+			parts = append(parts, text.Count(count, noun))
+		}
+	}
+	for _, verdict := range []string{"improved", "not-improved", "regressed"} {
+		if o.Counts[verdict] > 0 {
+			parts = append(parts, verdict)
+		}
+	}
+	if withheld := o.Counts["withheld"]; withheld > 0 {
+		parts = append(parts, fmt.Sprint(withheld, " withheld"))
+	}
+	if len(o.Written) > 0 {
+		parts = append(parts, "wrote "+text.Count(len(o.Written), "file"))
+	}
+	return strings.Join(parts, ", ")
+}

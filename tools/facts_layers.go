@@ -1,0 +1,112 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/iris/iris/auth"
+	"github.com/iris/iris/internal/layer"
+	"github.com/iris/iris/internal/workspace"
+	"github.com/iris/iris/policy"
+)
+
+// machineLayers reads the policies that apply everywhere. Their Base is still to be set.
+func machineLayers(store *auth.Store, signIn auth.Facts) (sources []layer.Source) {
+	managed := layer.Source{Kind: layer.Managed, Name: signIn.ManagedPolicyDir}
+	if managed.Files, managed.Fault = layer.Read(signIn.ManagedPolicyDir, layer.ReadOptions{FollowLinks: true}); len(managed.Files) > 0 || managed.Fault != nil {
+		sources = append(sources, managed)
+	}
+	for _, m := range signIn.Memberships {
+		if m.Policy == "" {
+			continue
+		}
+		source := layer.Source{Kind: layer.Organisation, Name: cmp.Or(m.Name, m.ID)}
+		if bundle, err := store.PolicyBundle(m.Policy); err == nil {
+			source.Files, source.Fault = layer.Unbundle(bundle)
+		} else {
+			source.Fault = &layer.Fault{Line: 1, Reason: err.Error()}
+			source.Remedy = "Fetch it again with `iris auth refresh`, or with `iris auth login` if you are signed out or use a licence file."
+		}
+		sources = append(sources, source)
+	}
+	return sources
+}
+
+// topOf is the folder from which the machine's layers see paths.
+func (f *facts) topOf(folder *workspace.Folder) string {
+	if folder.Repository != nil {
+		return folder.Repository.Top
+	}
+	return f.view.Root
+}
+
+// withLayers returns an input with the verdicts of the machine's layers, and of the folders' own.
+// The first folder is the one that the call is about.
+func (f *facts) withLayers(judge layer.Judge, folders []*workspace.Folder) (input policy.Input, notices []string) {
+	input, sources := judge.Input, slices.Clone(f.machineLayers)
+	input.Layers, input.Problems.Policy = []policy.Layer{}, nil
+	for i := range sources {
+		sources[i].Base = f.topOf(folders[0])
+	}
+	for _, folder := range chainsOf(folders) {
+		own, ownNotices := folder.PoliciesInForce()
+		sources, notices = append(sources, own...), append(notices, ownNotices...)
+	}
+	for _, source := range sources {
+		verdict, problem := judge.Verdict(source)
+		input.Layers, input.Problems.Policy = append(input.Layers, verdict), cmp.Or(input.Problems.Policy, problem)
+	}
+	return input, notices
+}
+
+func chainsOf(folders []*workspace.Folder) (all []*workspace.Folder) {
+	for _, folder := range folders {
+		for _, each := range folder.Chain() {
+			if !slices.Contains(all, each) {
+				all = append(all, each)
+			}
+		}
+	}
+	return all
+}
+
+func (f *facts) addLayers(firings *[]layer.Firing) {
+	var notices []string
+	f.input, notices = f.withLayers(layer.Judge{Input: f.input, Paths: f.paths, Firings: firings}, f.folders)
+	f.notices = append(f.notices, notices...)
+}
+
+// decideFolder decides the call again, as if it were about a folder that its tool has come upon, when
+// the layers could answer otherwise there. It returns false when they could not.
+func (g *Gateway) decideFolder(ctx context.Context, f *facts, folder *workspace.Folder) (policy.Decision, bool) {
+	if slices.ContainsFunc(f.folders, func(own *workspace.Folder) bool { return isWithin(folder.Path, own.Path) }) {
+		return policy.Decision{}, false
+	}
+	isTop := folder.Repository != nil && folder.Repository.Top == folder.Path
+	if len(folder.Policies) == 0 && (len(f.machineLayers)+len(f.input.Layers) == 0 || !isTop && len(folder.Marks()) == 0) {
+		return policy.Decision{}, false
+	}
+	input := f.input
+	input.Call.Path, input.Repository = f.view.Name(folder.Path), f.repositoryOf([]*workspace.Folder{folder})
+	input, notices := f.withLayers(layer.Judge{Input: input, Paths: []string{folder.Path}}, []*workspace.Folder{folder})
+	decision := g.engine.Decide(ctx, input)
+	decision.Notices = append(decision.Notices, notices...)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, verdict := range input.Layers {
+		if !slices.ContainsFunc(f.input.Layers, func(known policy.Layer) bool { return known.Digest == verdict.Digest }) {
+			f.nestedPolicies[digestKey(verdict)] = verdict.Digest
+		}
+	}
+	return decision, true
+}
+
+func digestKey(l policy.Layer) string {
+	key := l.Kind + ":" + filepath.ToSlash(l.Source)
+	if l.OnlyCommitted {
+		key += "@HEAD"
+	}
+	return key
+}
