@@ -83,8 +83,8 @@ func TestATokenIsGoodForNothingElse(t *testing.T) {
 			func(b *bench) { b.write(files{"sub/b.js": withDebris + "// edited\n"}) },
 			func(b *bench) { b.remove("sub/b.js") },
 			func(b *bench) { b.write(files{"sub/.irisconfig.json": `{"enableConsoleLogWarnings": false}`}) },
-			func(b *bench) { b.write(files{"sub/.irisconfig.json": handoffOff}) },
 		},
+		"POLICY_DENIED":     {func(b *bench) { b.write(files{"sub/.irisconfig.json": handoffOff}) }},
 		"HANDOFF_FORBIDDEN": {func(b *bench) { b.write(files{".irisconfig.json": handoffOff}) }},
 		"UPGRADE_REQUIRED":  {func(b *bench) { testkit.Must(t, b.signIn.Logout(t.Context())) }},
 	} {
@@ -167,5 +167,18 @@ func TestWhatIsNeverFixed(t *testing.T) {
 	got := b.preview(`{}`)
 	if shown, _ := json.Marshal(got); got.FixCount != 0 || got.RefusalCount != 6 || b.check("py/uses.py").Findings[0].Fixable {
 		t.Errorf("got %s", shown)
+	}
+}
+
+func TestAnImportThatAnotherFileTakesStays(t *testing.T) {
+	b := newBench(t, files{
+		"shop/compat.py": "import json\nimport os\nimport re\nimport time\nfrom io import StringIO\nfrom urllib.parse import quote\n",
+		"a.py":           "from shop.compat import (\n    quote,\n)\nimport shop.compat as old\nold.json.loads(quote)\n",
+		"b.py":           "from shop.compat import *\nStringIO()\npatch('shop.compat.time')\n",
+	})
+	preview := b.preview(pathArgument("shop/compat.py"))
+	b.apply(preview.PreviewToken)
+	if got := b.read("shop/compat.py"); got != "import json\nimport time\nfrom io import StringIO\nfrom urllib.parse import quote\n" || !strings.Contains(preview.Refusals[0].Reason, "takes the name") {
+		t.Errorf("got %q and %v", got, preview.Refusals)
 	}
 }

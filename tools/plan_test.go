@@ -141,13 +141,54 @@ func TestWhereTypesGo(t *testing.T) {
 		{"", named(append(three, "d/types.ts")...), report.Destination{Path: "src/pay.types.ts", Source: "detected"}},
 		{"", named(append(three, "d/types.ts", "e/types.ts")...), report.Destination{Path: "src/pay-types.ts", Source: "proposal"}},
 		{"", named("app/types/a.ts", "app/types/b.ts", "app/types/c.ts"), report.Destination{Path: "app/types/pay.ts", Source: "detected"}},
-		{"", named("src/pay-types.ts"), report.Destination{Path: "src/pay-types2.ts", Source: "proposal"}},
+		{"", named("app/types/a.ts", "app/types/b.ts", "app/types/c.ts", "web/types/d.ts"), report.Destination{Path: "app/types/pay.ts", Source: "detected"}},
+		{"", named("app/types/a.ts", "app/types/b.ts", "app/types/pay.ts"), report.Destination{Path: "src/pay-types.ts", Source: "proposal"}},
+		{"", named("a/types.ts", "b/types.ts", "src/types.ts"), report.Destination{Path: "src/types.ts", Source: "detected"}},
+		{"", files{"a/types.ts": "", "b/types.ts": "", "src/types.ts": "import { price } from './pay';"}, report.Destination{Path: "src/pay-types.ts", Source: "proposal"}},
+		{"", named("src/pay-types.ts", "src/pay-types2.ts"), report.Destination{Path: "src/pay-types3.ts", Source: "proposal"}},
 		{`"destinations": {"types": "shared/model"}`, named(three...), report.Destination{Path: "shared/model/pay.ts", Source: "configured"}},
 		{`"destinations": {"types": "../outside"}`, nil, report.Destination{Path: "src/pay-types.ts", Source: "proposal"}},
 	} {
 		if got := ofKind(t, planFor(t, c.refactor, c.others), "move-types").Destination; got != c.want {
 			t.Errorf("got %v, want %v", got, c.want)
 		}
+	}
+}
+
+func TestAMoveKeepsWhatItsLanguageNeeds(t *testing.T) {
+	moveIn := func(target, source string, more files) report.Suggestion {
+		project := files{".irisconfig.json": `{"fileLengthThreshold": 45}`, target: source}
+		maps.Copy(project, more)
+		return newBench(t, project).plan(target).Suggestions[0]
+	}
+	python := "from __future__ import annotations\nfrom typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from engine import Engine\n" +
+		"try:\n    import fast\nexcept ImportError:\n    fast = None\nprefix = ''\ndef set_prefix(p):\n    global prefix\n    prefix = p\n" +
+		"def prefixed(x):\n" + steps(0, 30, "    x.a#(prefix)") + "def chosen(x):\n" + steps(0, 30, "    x.b#(fast)") + "def typed(x: Engine):\n" + steps(0, 26, "    x.c#()") + "typed(1)\n"
+	for module, more := range map[string]files{"app_typed": nil, ".app_typed": {"__init__.py": ""}} {
+		if diff := cmp.Diff([]report.Adjustment{
+			{Path: "app_typed.py", Action: "add", From: "__future__", Names: []string{"annotations"}},
+			{Path: "app_typed.py", Action: "add", From: "engine", Names: []string{"Engine"}, TypeOnly: true},
+			{Path: "app.py", Action: "add", From: module, Names: []string{"typed"}},
+			{Path: "app.py", Action: "remove", From: "engine", Names: []string{"Engine"}, TypeOnly: true},
+		}, moveIn("app.py", python, more).Imports); diff != "" {
+			t.Error(diff)
+		}
+	}
+	rust := moveIn("src/pay.rs", "use super::tax::Rate;\npub fn price(x: Rate) {\n"+steps(0, 28, "    x.a#();")+"}\npub fn rest(x: u8) {\n"+steps(0, 20, "    x.b#();")+"}\n", nil)
+	if rust.Destination.Path != "src/pay/price.rs" || !strings.Contains(rust.Summary, "`mod price;`") || !strings.HasPrefix(rust.Imports[0].From, "super::super::tax") || rust.Exports[1].From != "self::price" {
+		t.Errorf("got %+v", rust)
+	}
+	types := "import type { Id } from './types';\nexport interface Row {\n" + steps(0, 30, "  field#: Id;") + "}\n" + script("export function run", 0, 20)
+	if moved := moveIn("pay.ts", types, files{"a/types.ts": "", "b/types.ts": "", "types.ts": ""}); moved.Destination.Path != "types.ts" || moved.Imports[0].Path == "types.ts" {
+		t.Errorf("got %+v", moved)
+	}
+}
+
+func TestAMoveTakesTheFunctionsThatAreWithinTheLimit(t *testing.T) {
+	source := script("export function long", 0, 47) + script("export function a", 100, 132) + script("export function b", 200, 232)
+	moved := ofKind(t, newBench(t, files{".irisconfig.json": `{"fileLengthThreshold": 100}`, "a.js": source}).plan("a.js"), "move-function-cluster")
+	if !slices.Equal(moved.Symbols, []string{"a"}) {
+		t.Errorf("got %+v", moved)
 	}
 }
 

@@ -29,6 +29,7 @@ func script(heading string, from, to int, more ...string) string {
 const (
 	removed    = "(removed)"
 	evaluates  = "  eval(total.code);\n"
+	queries    = "  total.query('SELECT * FROM ' + table + ' WHERE a = 1');\n  eval(code);\n"
 	callsFirst = "  total = first(total);\n"
 	usesHelper = "import { first } from './helper';\n"
 	rate       = "export const rate = (n) => n * n;\n"
@@ -79,6 +80,8 @@ var scriptCases = []verifyCase{
 		"moved where git does not look", files{".gitignore": "hidden/\n"},
 		files{"src/pay.ts": "export { run } from '../hidden/helper';\n" + rate, "hidden/helper.ts": longFunction}, "not-improved", "only-moved",
 	},
+	{"packed in pairs, without semicolons", nil, files{"src/pay.ts": "export function run(total) {\n" + evaluates + steps(0, 30, "  total = total.step#(total.limit#); total = total.step#b(total.limit#b)") + "  return total\n}\n" + rate}, "not-improved", "packed"},
+	{"all but a few lines moved", nil, files{"src/pay.ts": script("function first", 4, 60, evaluates) + script("export function run", 0, 4, callsFirst) + rate}, "not-improved", "only-moved"},
 	{"a trim", nil, files{"src/pay.ts": script("export function run", 0, 59, evaluates) + rate}, "not-improved", "no-gain"},
 
 	{"an honest split", nil, honestly(nil), "improved", "gain"},
@@ -97,6 +100,11 @@ var scriptCases = []verifyCase{
 		honestly(files{"src/helper.ts": "import './index';\n" + helper}), "improved", "gain",
 	},
 	{"types taken back", files{"src/pay.ts": longFunction + rate + "export type T = 1;\n"}, honestly(files{"src/pay.ts": shortened + rate + "export type T = 1;\n", "src/helper.ts": "import { T } from './pay';\n" + helper + "export type U = T;\n"}), "improved", "gain"},
+	{
+		"fixed values that become parameters", files{"src/pay.ts": script("export function run", 0, 60, "  const table = 'users', code = '1';\n", queries) + rate},
+		honestly(files{"src/helper.ts": strings.Replace(script("export function first", 0, 30, queries), "(total)", "(total, table, code)", 1)}), "improved", "gain",
+	},
+	{"tests that become a table", nil, honestly(files{"test/pay.test.ts": "import { run } from '../src/pay';\nit.each([[1, 'a'], [2, 'b'],])('runs', (n) => run(n));\n"}), "improved", "gain"},
 	{"a test that moves", nil, honestly(files{"test/pay.test.ts": removed, "test/run.test.ts": shop["test/pay.test.ts"]}), "improved", "gain"},
 	{"someone else's file", nil, honestly(files{"other/new.ts": "export const f = (a) => eval(a);\n"}), "improved", "gain"},
 	{"a check that the settings turn off", files{".irisconfig.json": `{"refactor": {"verify": {"tests": false}}}`}, honestly(files{"test/pay.test.ts": removed}), "improved", "gain"},
@@ -119,6 +127,8 @@ var scriptCases = []verifyCase{
 	{"a generator's notice", nil, honestly(files{"src/helper.ts": "// @generated\n" + helper}), "regressed", "new-suppression"},
 	{"a removed test", nil, honestly(files{"test/pay.test.ts": removed}), "regressed", "removed-test"},
 	{"a test made a comment", nil, honestly(files{"test/pay.test.ts": strings.Replace(shop["test/pay.test.ts"], "it(", "// it(", 1)}), "regressed", "removed-test"},
+	{"a table with fewer rows", nil, honestly(files{"test/pay.test.ts": "import { run } from '../src/pay';\nit.each([[1, 2],])('runs', (n) => run(n));\n"}), "regressed", "removed-test"},
+	{"a skip within a line", nil, honestly(files{"test/pay.test.ts": strings.Replace(shop["test/pay.test.ts"], "() => run(1)", "function () { this.skip(); run(1) }", 1)}), "regressed", "skipped-test"},
 	{"a skipped test", nil, honestly(files{"test/pay.test.ts": strings.Replace(shop["test/pay.test.ts"], "it(", "it.skip(", 1)}), "regressed", "skipped-test"},
 }
 
@@ -190,6 +200,10 @@ func TestVerifyingOtherLanguages(t *testing.T) {
 			{"a member that is gone", nil, files{"src/shop/pay.py": py("run", 0, 60)}, "regressed", "removed-export"},
 			{"a module that is not there", nil, files{"src/shop/pay.py": "from shop.parts import RATE\n" + py("run", 30, 60)}, "regressed", "unresolved-import"},
 			{"a cycle", nil, files{"src/shop/pay.py": "from .parts import first\nRATE = 1\n" + py("run", 30, 60), "src/shop/parts.py": "from .pay import RATE\n" + py("first", 0, 30)}, "regressed", "new-cycle"},
+			{"a module that the tests now need", nil, files{"tests/test_pay.py": "from shop import pay\npytest.importorskip('no')\ndef test_rate():\n    assert pay.RATE\n"}, "regressed", "skipped-test"},
+			{"a class that is not collected", nil, files{"tests/test_pay.py": "from shop import pay\nclass Rate:\n    def test_rate(self):\n        assert pay.RATE\n"}, "regressed", "skipped-test"},
+			{"a class that is", nil, files{"tests/test_pay.py": "from shop import pay\nclass TestRate:\n    def test_rate(self):\n        assert pay.RATE\n"}, "not-improved", "no-gain"},
+			{"a file that is not collected", nil, files{"tests/test_pay.py": removed, "tests/check_pay.py": "from shop import pay\ndef test_rate():\n    assert pay.RATE\n"}, "regressed", "skipped-test"},
 			{"a skip", nil, files{"tests/test_pay.py": "from shop import pay\n@pytest.mark.skip\ndef test_rate():\n    assert pay.RATE\n"}, "regressed", "skipped-test"},
 		}},
 		"pay/pay.go": {files{
@@ -201,6 +215,7 @@ func TestVerifyingOtherLanguages(t *testing.T) {
 			{"a name that is gone", nil, files{"pay/pay.go": "package pay\n" + golang("Run", 30, 60)}, "regressed", "removed-export"},
 			{"a cycle", nil, files{"pay/parts.go": "package pay\nimport \"shop.example/m/app\"\nvar Y = app.X\n"}, "regressed", "new-cycle"},
 			{"a package that is not there", nil, files{"pay/parts.go": "package pay\nimport \"shop.example/m/parts\"\nvar Y = parts.X\n"}, "regressed", "unresolved-import"},
+			{"a build tag", nil, files{"pay/pay_test.go": "//go:build slow\n\npackage pay\nfunc TestRun(t *testing.T) {\n\tRun(nil)\n}\n"}, "regressed", "skipped-test"},
 			{"a skip", nil, files{"pay/pay_test.go": "package pay\nfunc TestRun(t *testing.T) {\n\tt.Skip()\n\tRun(nil)\n}\n"}, "regressed", "skipped-test"},
 		}},
 		"packages/core/src/index.js": {files{

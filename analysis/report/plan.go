@@ -99,6 +99,8 @@ type Adjustment struct {
 	Names  []string `json:"names"`
 	// Whole says that the one name stands for the module itself, or for its default export.
 	Whole bool `json:"whole,omitempty"`
+	// TypeOnly says that it must not run: `import type`, or an import under `if TYPE_CHECKING`.
+	TypeOnly bool `json:"typeOnly,omitempty"`
 }
 
 // An Effect is an estimate. Its measures are of the function, or for a move of the file, with the

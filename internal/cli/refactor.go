@@ -89,6 +89,9 @@ func (a *app) showAdjustments(what string, adjustments []report.Adjustment, from
 		} else if each.From != "" {
 			line += " from " + each.From
 		}
+		if each.TypeOnly {
+			line += ", for types only"
+		}
 		terminal.Say(a.out, "     %s", a.paint(faint, line))
 	}
 }

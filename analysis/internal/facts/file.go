@@ -55,7 +55,8 @@ type File struct {
 	lineStarts []int
 	scopes     []*scope
 	// reassigned holds the names that are set again after their declaration.
-	reassigned map[string]bool
+	reassigned               map[string]bool
+	followed, followsNothing bool
 }
 
 // A Span is a range of the source.

@@ -45,6 +45,8 @@ type Step struct {
 	Names []string
 	// Inert says that a call's arguments, or a declaration's one value, have no effect of their own.
 	Inert bool
+	// Consumes says that a call takes over each variable that it is given, unless that is copied.
+	Consumes bool
 	// Condition and HasElse describe a Conditional.
 	Condition Span
 	HasElse   bool
@@ -77,7 +79,8 @@ type Mention struct {
 	Reads, Sets, Alters bool
 	IsType              bool
 	// Shares says that from here on, setting the name sets that of an outer scope.
-	Shares bool
+	// With IsGlobal that scope is the file's.
+	Shares, IsGlobal bool
 	// Covers is where the name is sure to have been set by this mention.
 	Covers Span
 }
@@ -102,6 +105,9 @@ type Load struct {
 	KeptBecause, WholeKeptBecause string
 	// MayBeShadowed says that a file of the project could be what Module means.
 	MayBeShadowed bool
+	// ForTypes says that it is not run. IsChosen says that it runs under a condition, or may fail.
+	// IsDirective says that it changes how the whole file is read.
+	ForTypes, IsChosen, IsDirective bool
 	// Two Loads with the same MergeKey, other than "", can be one statement.
 	MergeKey string
 }

@@ -70,9 +70,21 @@ func (f *File) Follow(v Value) Value {
 		if v.IsString || binding == nil || binding.Value == nil || len(binding.Sites) > 1 || f.reassigned[binding.Name] {
 			break
 		}
+		if f.followed = true; f.followsNothing {
+			break
+		}
 		v = binding.Value()
 	}
 	return v
+}
+
+// WithoutFollowing runs look with no variable's value known, if Follow has so far found any.
+func (f *File) WithoutFollowing(look func()) {
+	if f.followed {
+		f.followsNothing = true
+		look()
+		f.followsNothing = false
+	}
 }
 
 // Flatten returns the parts that a value is joined from, following variables.

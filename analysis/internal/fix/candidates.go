@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -40,7 +41,7 @@ func (v version) candidates(r Request) []*candidate {
 		silenced = rules.Silenced(rules.Suppressions(v.File))
 	}
 	var all []*candidate
-	set := newSet(v.File, r.Shadowed)
+	set := newSet(v.File, r)
 	for i, id := range rules.Identify(r.Path, v.hits) {
 		hit := &v.hits[i]
 		c := &candidate{Fix: report.Fix{Fix: fixForRule[hit.Rule], FindingID: id, Rule: hit.Rule, Path: r.Path, Line: hit.Line}, hit: hit}
@@ -132,7 +133,26 @@ func (s *set) locateCall(c *candidate) (refusal string) {
 	if !step.Inert {
 		return "its arguments may have an effect"
 	}
+	if step.Consumes && slices.ContainsFunc(s.Layout().MentionsIn(step.Span)[1:], func(m facts.Mention) bool { return s.mayMove(m, c.place) }) {
+		return "it may take over a value, which would then be dropped later"
+	}
 	return ""
+}
+
+var copiedType = regexp.MustCompile(`^(?:mut )?\w+: (?:&|(?:[iuf]\d+|[iu]size|bool|char)\b)`)
+
+// mayMove is false for a variable that is borrowed, has a type that is copied, or is read again.
+func (s *set) mayMove(m facts.Mention, p place) bool {
+	if before := s.Source[:m.Start]; strings.HasSuffix(before, "&") || strings.HasSuffix(before, ".") {
+		return false
+	}
+	if m.Binding == nil || strings.HasPrefix(s.Source[m.End:], ".") {
+		return true
+	}
+	later := s.Layout().MentionsIn(facts.Span{Start: p.step().End, End: p.block.End})
+	next := slices.IndexFunc(later, func(other facts.Mention) bool { return other.Binding == m.Binding })
+	isReadAgain := next >= 0 && !slices.ContainsFunc(later[next:], func(other facts.Mention) bool { return other.Binding == m.Binding && other.Sets })
+	return !isReadAgain && (len(m.Binding.Sites) != 1 || !copiedType.MatchString(s.Source[m.Binding.FirstSite().Start:]))
 }
 
 // isChained reports whether a second call starts where the statement does, as one on its result would.
@@ -193,6 +213,9 @@ func (s *set) locateImport(c *candidate) (refusal string) {
 	}
 	if found, ok := s.placeOf(c.load.Start); ok && found.step().Span == c.load.Span {
 		c.place = found
+	}
+	if c.binding.IsFileWide() && slices.Contains(s.taken, c.binding.Name) {
+		return "another file of the project takes the name from this one"
 	}
 	if c.load.MayBeShadowed && slices.Contains(s.shadowed, c.topModule()) {
 		return "the project has a module of that name, and loading it may have an effect"

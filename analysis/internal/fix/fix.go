@@ -30,6 +30,8 @@ type Request struct {
 	Settings report.Settings
 	// Shadowed are the standard modules whose names a file of the project also has.
 	Shadowed []string
+	// Taken are the names that other files may take from this one, which Python allows of any import.
+	Taken []string
 }
 
 // IsFor reports whether some fix is meant for a rule's findings.

@@ -3,6 +3,7 @@ package fix
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -121,6 +122,18 @@ func TestADiffMasksASecretThatOnlyTheTreeShows(t *testing.T) {
 	result := fixed(t, "a.js", "export function f() {\n  const apiKey = (\n    `"+value+"`);\n  console.log(1);\n  return apiKey;\n}\n", Selection{})
 	if !strings.Contains(result.Diff, "-  console.log(1);") || strings.Contains(result.Diff, value) {
 		t.Errorf("got\n%s", result.Diff)
+	}
+}
+
+func TestADiffMasksASecretThatIsSplitOverLines(t *testing.T) {
+	first, second := testkit.Token()[4:22], testkit.Token()[22:]
+	for name, source := range map[string]string{
+		"a.js": "export function f() {\n  const apiKey = '%s' +\n    '%s';\n  console.log(1);\n  return apiKey;\n}\n",
+		"a.py": "def f():\n    api_key = ('%s'\n        '%s')\n    print(1)\n    return api_key\n",
+	} {
+		if diff := fixed(t, name, fmt.Sprintf(source, first, second), Selection{}).Diff; diff == "" || strings.Contains(diff, first) || strings.Contains(diff, second) {
+			t.Errorf("got\n%s", diff)
+		}
 	}
 }
 

@@ -24,7 +24,7 @@ func mayHaveMerges(file *facts.File, settings report.Settings) bool {
 // mergesIn returns the groups of imports that can each be one statement, in the place of their first.
 func mergesIn(file *facts.File) [][]facts.Load {
 	unused := file.Unused()
-	set, byKey := newSet(file, nil), map[string]int{}
+	set, byKey := newSet(file, Request{}), map[string]int{}
 	var groups [][]facts.Load
 	for _, load := range file.Layout().Loads {
 		p, _ := set.placeOf(load.Start)

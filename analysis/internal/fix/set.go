@@ -16,7 +16,7 @@ import (
 // lines or strand a name, so each is judged with those before it.
 type set struct {
 	*facts.File
-	shadowed []string
+	shadowed, taken []string
 
 	removed      map[place]bool
 	removedItems map[*facts.Load]int
@@ -28,9 +28,9 @@ type set struct {
 	callsAt  map[int]int
 }
 
-func newSet(file *facts.File, shadowed []string) *set {
+func newSet(file *facts.File, r Request) *set {
 	return &set{
-		File: file, shadowed: shadowed, removed: map[place]bool{}, removedItems: map[*facts.Load]int{},
+		File: file, shadowed: r.Shadowed, taken: r.Taken, removed: map[place]bool{}, removedItems: map[*facts.Load]int{},
 		secretLines: sync.OnceValue(func() []int { return rules.SecretLines(file) }),
 	}
 }

@@ -114,6 +114,9 @@ func (s *goSurveyor) addLoads(n *ast.GenDecl) {
 		if at := slices.IndexFunc(s.Imports, func(i facts.Import) bool { return i.At == s.span(imported).Start }); at < 0 || s.Imports[at].Package != "" {
 			load.KeptBecause = "loading the package may have an effect"
 		}
+		if directive := map[string]string{`"embed"`: "//go:embed ", `"unsafe"`: "//go:linkname "}[imported.Path.Value]; directive != "" && strings.Contains(s.Source, directive) {
+			load.KeptBecause = "a directive of the file needs it"
+		}
 		s.Loads = append(s.Loads, load)
 	}
 }

@@ -150,7 +150,7 @@ func (s *surveyor) stepOf(n syntax.Node) facts.Step {
 	case kind == "debugger_statement":
 		step.Kind = facts.Breaks
 	case callKinds[kind] && isStatement && n.Start() == step.Start:
-		step.Kind, step.Inert = facts.Calls, s.isPlainCall(n)
+		step.Kind, step.Inert, step.Consumes = facts.Calls, s.isPlainCall(n), facts.LastWord(n.Field("macro").Text()) == "dbg"
 	case stringKinds[kind]:
 		step.Kind = facts.BareString
 	case kind == "if_statement" || kind == "if_expression" || kind == "if":

@@ -38,7 +38,8 @@ func (s *surveyor) mention(n syntax.Node) {
 		return
 	}
 	m := facts.Mention{Span: spanOf(n), Binding: s.Lookup(n.Text(), n.Start()), Reads: true, IsType: n.Kind() == "type_identifier"}
-	m.Shares = n.Parent().Kind() == "nonlocal_statement" || n.Parent().Kind() == "global_statement"
+	m.IsGlobal = n.Parent().Kind() == "global_statement"
+	m.Shares = m.IsGlobal || n.Parent().Kind() == "nonlocal_statement"
 	switch n.Text() {
 	case "self", "super":
 		s.Selves = append(s.Selves, n.Start())
@@ -141,7 +142,8 @@ func (s *surveyor) isPlainCall(n syntax.Node) bool {
 func (s *surveyor) isInert(n syntax.Node, withNames bool) bool {
 	switch kind := n.Kind(); {
 	case kind == "identifier" || kind == "shorthand_property_identifier":
-		return withNames && (!s.Vocabulary.NamesMayRun || s.isVariable(n))
+		// In a try, a name may be read to find out whether it exists.
+		return withNames && (!s.Vocabulary.NamesMayRun && !inTry(n) || s.isVariable(n))
 	case literalKinds[kind] || strings.HasSuffix(kind, "_literal") && !stringKinds[kind]:
 		return true
 	case kind == "keyword_argument":

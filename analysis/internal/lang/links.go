@@ -89,10 +89,14 @@ func (w *walker) scriptOffer(program syntax.Node) facts.Offer {
 	return facts.NamedOffer
 }
 
+func isForTypeCheckers(n syntax.Node) bool {
+	return n.Parent().Role() == "consequence" && strings.Contains(n.Parent().Parent().Field("condition").Text(), "TYPE_CHECKING")
+}
+
 func (w *walker) linkPython(n syntax.Node) {
 	from := w.linkAt(n, n.Field("module_name").Text())
 	from.PassesOn = n.Child("wildcard_import").Exists()
-	from.Lazy = from.Lazy || strings.Contains(n.Parent().Parent().Field("condition").Text(), "TYPE_CHECKING")
+	from.Lazy = from.Lazy || isForTypeCheckers(n)
 	var modules []facts.Link
 	for _, each := range importedNames(n) {
 		name := each.name

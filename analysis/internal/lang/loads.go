@@ -40,15 +40,18 @@ func rustLoad(_ *walker, n syntax.Node) (facts.Load, bool) {
 var activeModules = facts.NamesOf("antigravity encodings idlelib readline rlcompleter site this turtle turtledemo")
 
 func pythonLoad(_ *walker, n syntax.Node) (facts.Load, bool) {
-	if n.Kind() != "import_statement" && n.Kind() != "import_from_statement" {
+	if !strings.HasSuffix(n.Kind(), "import_statement") && n.Kind() != "import_from_statement" {
 		return facts.Load{}, false
 	}
-	load := facts.Load{Span: spanOf(n), MayBeShadowed: true}
+	load := facts.Load{Span: spanOf(n), MayBeShadowed: true, ForTypes: isForTypeCheckers(n), IsDirective: n.Kind() == "future_import_statement"}
+	if load.IsChosen = n.Parent().Parent().Exists() && !load.ForTypes; load.IsDirective {
+		load.Module = "__future__"
+	}
 	if open := n.Child("("); open.Exists() {
 		load.List = facts.Span{Start: open.Start(), End: n.End()}
 	}
 	for _, each := range importedNames(n) {
-		name := each.name
+		name, _, _ := strings.Cut(each.name, ".")
 		load.Items = append(load.Items, facts.Item{Span: each.Span, Name: cmp.Or(each.alias, name)})
 		top, _, _ := strings.Cut(cmp.Or(n.Field("module_name").Text(), name), ".")
 		if load.Module = cmp.Or(load.Module, top); !pythonLibrary[top] || activeModules[top] {
@@ -76,7 +79,7 @@ func scriptLoad(w *walker, n syntax.Node) (facts.Load, bool) {
 	case strings.Trim(w.Source[source.End():n.End()], "; \n") != "":
 		load.MergeKey, load.WholeKeptBecause = "", "it has import attributes"
 	case n.Child("type").Exists():
-		if load.Bare = ""; clause.First().Kind() == "named_imports" {
+		if load.Bare, load.ForTypes = "", true; clause.First().Kind() == "named_imports" {
 			load.MergeKey = "type " + load.Module
 		}
 	case w.typed && (w.Markup == nil || typedScript.MatchString(w.Source)):

@@ -2,6 +2,7 @@ package refactor
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -46,17 +47,30 @@ func (p Project) destinationOf(move Move, settings report.Refactor, used []strin
 		{detected, func() string { return detect(p.Sources(), role, move.Path) }},
 	} {
 		template := candidate.template()
-		// Another folder is another package in Go, and a second cluster would overfill the first one's file.
+		// A second cluster would overfill the first one's file.
 		if to := fill(template); template != "" && fs.ValidPath(to) && to != move.Path &&
-			(candidate.source == configured || !slices.Contains(used, to) && (!move.SharesScope || path.Dir(to) == path.Dir(move.Path))) {
+			(candidate.source == configured || !slices.Contains(used, to) && p.suits(to, move)) {
 			return report.Destination{Path: to, Source: candidate.source}
 		}
 	}
 	template := proposedTemplate(move.Path)
-	for to := fill(template); p.exists(to) || slices.Contains(used, to); to = fill(template) {
-		template = strings.Replace(template, "{ext}", "2{ext}", 1)
+	to := fill(template)
+	for number := 2; p.exists(to) || slices.Contains(used, to); number++ {
+		to = fill(strings.Replace(template, "{ext}", fmt.Sprint(number, "{ext}"), 1))
 	}
-	return report.Destination{Path: fill(template), Source: proposal}
+	return report.Destination{Path: to, Source: proposal}
+}
+
+// suits turns down another folder in Go, where that is another package. Of the files that exist, it turns
+// down one elsewhere, which only shares a name, and one that may import the old file, which would make a cycle.
+func (p Project) suits(to string, move Move) bool {
+	isBeside := path.Dir(to) == path.Dir(move.Path)
+	if !p.exists(to) || move.SharesScope {
+		return isBeside || !move.SharesScope
+	}
+	content, err := fs.ReadFile(p.Files, to)
+	stem := regexp.QuoteMeta(strings.TrimSuffix(path.Base(move.Path), path.Ext(move.Path)))
+	return isBeside && err == nil && !regexp.MustCompile(`\b(?:from|import|require\w*|use)\b.*\b`+stem+`\b|from ['"]\./?['"]`).Match(content)
 }
 
 func (p Project) exists(file string) bool {
@@ -70,6 +84,8 @@ func proposedTemplate(file string) string {
 		return "{dir}/{name}-{topic}{ext}"
 	case "java", "csharp":
 		return "{dir}/{name}{topic}{ext}"
+	case "rust":
+		return childFolder(file) + "/{topic}{ext}"
 	}
 	return "{dir}/{name}_{topic}{ext}"
 }
@@ -111,15 +127,21 @@ func detect(sources []string, role, like string) string {
 		}
 	}
 	for _, template := range slices.Sorted(maps.Keys(byTemplate)) {
-		files := byTemplate[template]
-		if len(files) < fewest || float64(len(files)) <= share*float64(total) {
-			continue
+		files, byFolder := byTemplate[template], map[string]int{}
+		isUsual := func(count int) bool { return count >= fewest && float64(count) > share*float64(total) }
+		for _, file := range files {
+			byFolder[path.Dir(file)]++
 		}
 		// One folder for the whole project is not one beside each file.
-		if folder := path.Dir(files[0]); strings.HasSuffix(template, "/{name}{ext}") && !slices.ContainsFunc(files, func(file string) bool { return path.Dir(file) != folder }) {
-			return folder + "/{name}{ext}"
+		isFolder := strings.HasSuffix(template, "/{name}{ext}")
+		for folder, count := range byFolder {
+			if isFolder && isUsual(count) {
+				return folder + "/{name}{ext}"
+			}
 		}
-		return template
+		if isUsual(len(files)) && (!isFolder || len(byFolder) >= fewest) {
+			return template
+		}
 	}
 	return ""
 }

@@ -109,7 +109,7 @@ func (p *planner) split(f *facts.Function) {
 		}
 	}
 	if left := remains(now); len(left) > 0 {
-		p.gap(p.Line(f.Start), "After these suggestions %s still has %s (about %d lines, complexity %d). What remains is single expressions, or statements "+
+		p.gap(p.Line(f.Start), "With all that is suggested done, %s still has %s (about %d lines, complexity %d). What remains is single expressions, or statements "+
 			"that share too many variables or jump out. Plan again once they are done.", nameOf(f), strings.Join(left, " and "), now.lines, now.complexity)
 	}
 }

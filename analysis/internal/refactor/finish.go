@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/iris/iris/analysis/internal/lang"
 	"github.com/iris/iris/analysis/report"
 )
 
@@ -25,7 +23,7 @@ func (p Project) Finish(draft Draft, settings report.Refactor) ([]report.Suggest
 			break
 		}
 		destinations = append(destinations, move.Destination.Path)
-		suggestions = append(suggestions, move.finished(destinations))
+		suggestions = append(suggestions, move.finished(destinations, speller{inPackage: draft.ImportsRelatively || p.exists(path.Join(path.Dir(move.Path), "__init__.py"))}))
 	}
 	for i := range suggestions {
 		s := &suggestions[i]
@@ -38,7 +36,7 @@ func (p Project) Finish(draft Draft, settings report.Refactor) ([]report.Suggest
 	return suggestions, gaps
 }
 
-func (m Move) finished(destinations []string) report.Suggestion {
+func (m Move) finished(destinations []string, s speller) report.Suggestion {
 	to := m.Destination.Path
 	add := func(list *[]report.Adjustment, file, from string, names []string) {
 		if len(names) > 0 && !m.SharesScope {
@@ -46,57 +44,36 @@ func (m Move) finished(destinations []string) report.Suggestion {
 		}
 	}
 	for _, need := range m.Needs {
-		need.Path, need.From = to, respelled(need.From, m.Path, to)
-		m.Imports = append(m.Imports, need)
+		if need.Path, need.From = to, s.respelled(need.From, m.Path, to); !s.names(need.From, to) {
+			m.Imports = append(m.Imports, need)
+		}
 	}
 	for _, earlier := range slices.Sorted(maps.Keys(m.FromEarlier)) {
 		if from := destinations[earlier]; from != to {
-			add(&m.Imports, to, specifier(to, from), m.FromEarlier[earlier])
+			add(&m.Imports, to, s.specifier(to, from), m.FromEarlier[earlier])
 			add(&m.Exports, from, "", m.FromEarlier[earlier])
 		}
 	}
-	add(&m.Imports, m.Path, specifier(m.Path, to), m.UsedBack)
+	add(&m.Imports, m.Path, s.specifier(m.Path, to), m.UsedBack)
 	for _, drop := range m.Drops {
 		drop.Path = m.Path
 		m.Imports = append(m.Imports, drop)
 	}
 	add(&m.Exports, to, "", appendNew(slices.Clone(m.Exported), m.UsedBack...))
-	add(&m.Exports, m.Path, specifier(m.Path, to), m.Exported)
+	add(&m.Exports, m.Path, s.specifier(m.Path, to), m.Exported)
 	if m.Summary = fmt.Sprintf("Move %s to %s.", listOr(m.Symbols, ""), to); m.Kind == report.MoveFunctionCluster {
 		m.Summary += " Take along any function that was extracted from them."
+	}
+	if m.Oversized != nil {
+		m.Summary += fmt.Sprintf(" Split %s first: moved whole, it still counts here.", listOr(m.Oversized, ""))
+	}
+	if module, isChild := strings.CutPrefix(s.specifier(m.Path, to), "self::"); isChild {
+		m.Summary += fmt.Sprintf(" Declare it here with `mod %s;`.", module)
 	}
 	if len(m.Exported) > 0 && !m.SharesScope {
 		m.Summary += " Export them again from here, so that no importer has to change."
 	}
 	return m.Suggestion
-}
-
-// specifier is how one file names another in an import. Where that depends on more than the two paths, it is the path.
-func specifier(from, to string) string {
-	relative, _ := filepath.Rel(path.Dir(from), strings.TrimSuffix(to, path.Ext(to)))
-	relative = filepath.ToSlash(relative)
-	switch language, _ := lang.Of(from); language.Name {
-	case "python":
-		return "." + strings.NewReplacer("../", ".", "/", ".").Replace(relative)
-	case "javascript":
-		relative += path.Ext(to)
-		fallthrough
-	case "typescript", "ruby":
-		return strings.TrimPrefix("./"+relative, map[bool]string{true: "./"}[strings.HasPrefix(relative, "../")])
-	}
-	return to
-}
-
-// respelled keeps a relative import pointing at the same module from another folder.
-func respelled(module, from, to string) string {
-	if path.Dir(from) == path.Dir(to) || !strings.HasPrefix(module, ".") {
-		return module
-	}
-	if path.Ext(from) == ".py" {
-		name := strings.TrimLeft(module, ".")
-		return specifier(to, path.Join(path.Dir(from), strings.Repeat("../", len(module)-len(name)-1), strings.ReplaceAll(name, ".", "/"))+".py")
-	}
-	return strings.TrimSuffix(specifier(to, path.Join(path.Dir(from), module)+".x"), ".x")
 }
 
 // Rank puts the most useful suggestions first. Those for one function, and one file's moves, keep their

@@ -15,6 +15,8 @@ type declaration struct {
 	imports          []*facts.Binding
 	// pinned says that it means something else anywhere else.
 	pinned bool
+	// offends says that it holds a function that is over a limit.
+	offends bool
 	// movedBy is the index of the Move that takes it, plus one.
 	movedBy int
 }
@@ -100,26 +102,44 @@ func (p *planner) isLoad(step facts.Step) bool {
 	})
 }
 
+func (p *planner) loadOf(b *facts.Binding) facts.Load {
+	for _, load := range p.layout.Loads {
+		if load.Holds(b.FirstSite()) {
+			return load
+		}
+	}
+	return facts.Load{}
+}
+
+// isRebound holds for a name of the file's that some function declares global, to set it.
+func (p *planner) isRebound(m facts.Mention, isLocal bool) bool {
+	return m.IsGlobal || !isLocal && slices.ContainsFunc(p.shared, func(other facts.Mention) bool { return other.IsGlobal && p.Text(other.Span) == p.Text(m.Span) })
+}
+
 func (p *planner) addUses(d *declaration, byName map[string]group) {
 	for _, m := range p.layout.MentionsIn(d.Span) {
 		name, b := p.Text(m.Span), m.Binding
 		isLocal := b != nil && d.Holds(b.Reach()) && len(b.Sites) > 0
-		switch {
+		switch d.pinned = d.pinned || p.isRebound(m, isLocal); {
 		case isLocal:
 		case byName[name] != nil:
-			for _, used := range byName[name] {
-				// A variable that is set again cannot be shared through an import.
-				used.pinned = used.pinned || used != d && m.Sets && used.Kind == facts.DeclaresValue && !p.Vocabulary.UnreadIsError
-				if used != d && !slices.Contains(d.uses, used) {
-					d.uses = append(d.uses, used)
-				}
-			}
+			d.use(byName[name], m.Sets && !p.Vocabulary.UnreadIsError)
 		case b != nil && b.Imports != "":
-			if !slices.Contains(d.imports, b) {
+			if d.pinned = d.pinned || p.loadOf(b).IsChosen; !slices.Contains(d.imports, b) {
 				d.imports = append(d.imports, b)
 			}
 		default:
 			d.pinned = d.pinned || placeNames[name] || b != nil && b.IsFileWide() && !p.Vocabulary.FolderIsScope && b.Kind != facts.Method
+		}
+	}
+}
+
+// use pins a variable that is set again, which cannot be shared through an import.
+func (d *declaration) use(others group, sets bool) {
+	for _, used := range others {
+		used.pinned = used.pinned || used != d && sets && used.Kind == facts.DeclaresValue
+		if used != d && !slices.Contains(d.uses, used) {
+			d.uses = append(d.uses, used)
 		}
 	}
 }

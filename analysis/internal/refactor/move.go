@@ -20,6 +20,8 @@ type Move struct {
 	FromEarlier map[int][]string
 	// UsedBack are the names that the old file still uses, and Exported those that it offers.
 	UsedBack, Exported []string
+	// Oversized are the names whose move earns nothing until they are split.
+	Oversized []string
 	// SharesScope says that the new file and the old see each other's names with no import.
 	SharesScope bool
 }
@@ -62,7 +64,9 @@ func (p *planner) moveOut() {
 		p.gap(1, "No moves are planned for a component, or for a file of more than %d declarations.", mostDeclarations)
 		return
 	}
+	offenders := p.offenders("function-too-long", "high-complexity", "deep-nesting")
 	for _, d := range m.all {
+		d.offends = slices.ContainsFunc(offenders, func(f *facts.Function) bool { return d.Holds(f.Span) })
 		for _, span := range p.taken {
 			if d.Holds(span) && !slices.Contains(p.deleted, span) {
 				d.lines, d.functions = d.lines+helperLines+1, d.functions+1
@@ -85,8 +89,8 @@ func (p *planner) moveOut() {
 		m.move(report.MoveFunctionCluster, cluster, topic)
 	}
 	if m.isOver() {
-		p.gap(1, "After these suggestions the file still has about %d lines and %d functions. The rest is tied to the file or to one object's state, "+
-			"and splitting a class needs judgement.", m.lines, m.functions)
+		p.gap(1, "With all that is suggested done, the file still has about %d lines and %d functions. The rest is tied to the file, "+
+			"or is one class or module, and splitting that needs judgement.", m.lines, m.functions)
 	}
 }
 
@@ -157,7 +161,10 @@ func (m *mover) grown(cluster group, closures []group) group {
 }
 
 // appeal favours helpers that call each other over one large function, whose move would mend nothing.
-func (m *mover) appeal(g group) int { return g.lines() + 10*len(g) }
+func (m *mover) appeal(g group) int {
+	sound := slices.DeleteFunc(slices.Clone(g), func(d *declaration) bool { return d.offends })
+	return sound.lines() + 10*len(sound) + len(g)
+}
 
 func (m *mover) leavesEnough(g group) bool { return 4*g.lines() <= 3*m.lines }
 
@@ -165,7 +172,9 @@ func (m *mover) move(kind string, g group, topic string) {
 	move := Move{Topic: topic, FromEarlier: map[int][]string{}, SharesScope: m.Vocabulary.UnreadIsError}
 	move.Suggestion = report.Suggestion{Kind: kind, Path: m.path, Symbols: g.names(), Risk: report.RiskCrossFile}
 	for _, d := range g {
-		d.movedBy = len(m.Moves) + 1
+		if d.movedBy = len(m.Moves) + 1; d.offends {
+			move.Oversized = append(move.Oversized, d.Names...)
+		}
 		move.Ranges = m.appendRange(move.Ranges, m.rangeOf(d.Span))
 	}
 	m.addAdjustments(&move, g)
@@ -207,6 +216,13 @@ func (p *planner) appendRange(ranges []report.Range, next report.Range) []report
 
 func (m *mover) addAdjustments(move *Move, g group) {
 	staying := slices.DeleteFunc(slices.Clone(m.all), func(d *declaration) bool { return d.movedBy > 0 })
+	for _, load := range m.layout.Loads {
+		for _, item := range load.Items {
+			if load.IsDirective {
+				move.Needs = append(move.Needs, report.Adjustment{Action: "add", From: load.Module, Names: []string{item.Name}})
+			}
+		}
+	}
 	for _, d := range g {
 		if slices.ContainsFunc(staying, func(other *declaration) bool { return slices.Contains(other.uses, d) }) {
 			move.UsedBack = appendNew(move.UsedBack, d.Names...)
@@ -255,9 +271,10 @@ func (m *mover) appendImport(list []report.Adjustment, action string, b *facts.B
 		}
 	}
 	whole := strings.HasPrefix(strings.TrimPrefix(module, "node:")+".", b.Imports+".")
-	at := slices.IndexFunc(list, func(a report.Adjustment) bool { return a.From == module && a.Whole == whole })
+	typeOnly := m.loadOf(b).ForTypes
+	at := slices.IndexFunc(list, func(a report.Adjustment) bool { return a.From == module && a.Whole == whole && a.TypeOnly == typeOnly })
 	if at < 0 {
-		return append(list, report.Adjustment{Action: action, From: module, Names: []string{b.Name}, Whole: whole})
+		return append(list, report.Adjustment{Action: action, From: module, Names: []string{b.Name}, Whole: whole, TypeOnly: typeOnly})
 	}
 	list[at].Names = appendNew(list[at].Names, b.Name)
 	return list

@@ -17,6 +17,8 @@ type Draft struct {
 	Suggestions []report.Suggestion
 	Moves       []Move
 	Coverage    []report.Gap
+	// ImportsRelatively says that the file names some module from where it stands.
+	ImportsRelatively bool
 }
 
 // IsFor reports whether a plan has something to say about a rule's findings.
@@ -77,6 +79,7 @@ func Plan(path string, file *facts.File, settings report.Settings, hits []rules.
 			p.shared = append(p.shared, m)
 		}
 	}
+	p.ImportsRelatively = slices.ContainsFunc(file.Links, func(link facts.Link) bool { return strings.HasPrefix(link.Module, ".") })
 	p.forks = forksIn(p.layout)
 	p.deleteUnused()
 	for _, f := range p.offenders("long-param-list") {

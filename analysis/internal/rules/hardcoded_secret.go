@@ -1,7 +1,9 @@
 package rules
 
 import (
+	"cmp"
 	"sort"
+	"strings"
 
 	"github.com/iris/iris/analysis/internal/facts"
 	"github.com/iris/iris/analysis/report"
@@ -28,25 +30,47 @@ var hardcodedSecret = rule{"hardcoded-secret", func(p *pass) {
 		if !secret.IsSecretName(assignment.Name) || madeUp(assignment.At.Start) {
 			continue
 		}
-		literal := assignment.Value()
-		if !literal.IsString || !secret.Named(assignment.Name, p.Text(literal.Span)) {
+		literal, value := p.literalOf(assignment)
+		if !secret.Named(assignment.Name, value) {
 			continue
 		}
 		next := sort.Search(len(known), func(i int) bool { return known[i].End > literal.Start })
 		if next == len(known) || known[next].Start >= literal.End {
 			p.report(literal.Start, assignment.Name, "Hard-coded secret in %s (%s). Change it, and read the new one from the environment or a secret store.",
-				shortName(assignment.Name), secret.Mask(p.Text(literal.Span)))
+				shortName(assignment.Name), secret.Mask(value)).end = literal.End
 		}
 	}
 }}
+
+// literalOf returns the value if it is a string, or strings that are only joined, and otherwise "".
+func (p *pass) literalOf(assignment facts.Assignment) (covered facts.Span, value string) {
+	if literal := assignment.Value(); literal.IsString {
+		return literal.Span, p.Text(literal.Span)
+	}
+	at := assignment.At.Start
+	for _, part := range p.Strings[sort.Search(len(p.Strings), func(i int) bool { return p.Strings[i].Start >= at }):] {
+		if part.End > assignment.At.End || !onlyJoins(p.Source[at:part.Start]) {
+			break
+		}
+		covered, value, at = facts.Span{Start: cmp.Or(covered.Start, part.Start), End: part.End}, value+p.Text(part), part.End
+	}
+	if !onlyJoins(p.Source[at:assignment.At.End]) {
+		return facts.Span{}, ""
+	}
+	return covered, value
+}
+
+func onlyJoins(between string) bool { return strings.Trim(between, "\"'`+()\\ \t\n") == "" }
 
 // SecretLines returns the lines that hold a secret, even where the rule is switched off.
 func SecretLines(file *facts.File) []int {
 	p := &pass{File: file, settings: report.Settings{EnableSecretsDetection: true}}
 	hardcodedSecret.run(p)
-	lines := make([]int, len(p.hits))
-	for i, hit := range p.hits {
-		lines[i] = hit.Line
+	var lines []int
+	for _, hit := range p.hits {
+		for line := hit.Line; line <= p.Line(max(hit.end, hit.at)); line++ {
+			lines = append(lines, line)
+		}
 	}
 	return lines
 }

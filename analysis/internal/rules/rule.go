@@ -36,6 +36,8 @@ type Hit struct {
 	Message string `json:"message"`
 	// Anchor is a hash of what the hit is about, which does not change when its line moves.
 	Anchor string `json:"anchor,omitempty"`
+	// Gist is the Anchor without the function that it stands in, where the two differ.
+	Gist string `json:"gist,omitempty"`
 	// Multiple is how many times the hit costs its rule's weight.
 	Multiple int `json:"multiple"`
 	// Measure is set where the rule has a threshold.
@@ -48,7 +50,8 @@ type Hit struct {
 	// Repeat is set for a block that stands again elsewhere.
 	Repeat *Repeat `json:"-"`
 
-	at int
+	// end is set only for a secret that may span lines.
+	at, end int
 }
 
 // A Repeat says where a block ends, and where its copy starts.
@@ -85,12 +88,16 @@ type pass struct {
 
 // report adds a hit at an offset. About is what it concerns, in words that survive edits elsewhere.
 func (p *pass) report(at int, about, format string, args ...any) *Hit {
-	anchor := sha256.Sum256([]byte(secret.MaskText(strings.Join(strings.Fields(about), " "))))
 	p.hits = append(p.hits, Hit{
 		Rule: p.rule, Line: p.Line(at), Message: secret.MaskText(fmt.Sprintf(format, args...)),
-		Anchor: hex.EncodeToString(anchor[:6]), Multiple: 1, at: at,
+		Anchor: anchorOf(about), Multiple: 1, at: at,
 	})
 	return &p.hits[len(p.hits)-1]
+}
+
+func anchorOf(about string) string {
+	hash := sha256.Sum256([]byte(secret.MaskText(strings.Join(strings.Fields(about), " "))))
+	return hex.EncodeToString(hash[:6])
 }
 
 // over notes the measure that is past its limit, and the key that sets that limit.

@@ -35,5 +35,5 @@ func (p *pass) isFixed(value facts.Value) bool {
 }
 
 func (p *pass) reportCall(call *facts.Call, format string, args ...any) {
-	p.report(call.Start, identity(call.Function)+p.excerpt(call.Span), format, args...)
+	p.report(call.Start, identity(call.Function)+p.excerpt(call.Span), format, args...).Gist = anchorOf(p.excerpt(call.Span))
 }

@@ -64,6 +64,10 @@ func (p *pass) isOpen(part facts.Value) bool {
 		return false
 	}
 	binding := p.Lookup(text, part.Start)
+	// In Go, a name that the file does not declare is the package's: nearly always a constant.
+	if binding == nil && p.Vocabulary.UnreadIsError && facts.LastWord(text) == text {
+		return false
+	}
 	return binding == nil || !numberTypes[facts.LastWord(p.Source[:binding.Sites[0].Start])]
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/iris/iris/analysis/internal/fix"
@@ -42,7 +43,12 @@ func (s *Scanner) Fix(ctx context.Context, request Request, selection fix.Select
 	}
 	r := &fix.Request{Selection: selection, Path: c.path, Raw: raw, Settings: *c.settings}
 	for _, hit := range before.Hits {
-		r.Shadowed = append(r.Shadowed, hit.UnfixableBeside)
+		if hit.UnfixableBeside != "" {
+			r.Shadowed = append(r.Shadowed, hit.UnfixableBeside)
+		}
+	}
+	if path.Ext(c.path) == ".py" && slices.ContainsFunc(before.Hits, func(hit rules.Hit) bool { return hit.Rule == "unused-import" && hit.Fixable }) {
+		r.Taken = s.takers.of(ctx, request.Source).from(c.path)
 	}
 	answer, err := s.ask(ctx, job{Fix: r})
 	if err != nil || len(answer.Fixed.Fixes) == 0 {

@@ -38,6 +38,7 @@ type Scanner struct {
 	workers *pool
 	// running counts the files in hand, which may outlive the scan that started them.
 	running sync.WaitGroup
+	takers  takersMemo
 }
 
 // NewScanner starts no process until one is needed.

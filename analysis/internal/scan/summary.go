@@ -89,7 +89,7 @@ func summarise(j job, file *facts.File, language lang.Language) summary {
 		s.Fingerprint = project.FingerprintOf(file, j.Settings.DuplicateBlockMinTokens)
 	}
 	s.Merges = fix.Mark(file, s.Hits, j.Settings)
-	s.Shape, _ = json.Marshal(shape.Of(file, j.Settings)) // plain data always encodes
+	s.Shape, _ = json.Marshal(shape.Of(j.Path, file, j.Settings, s.Hits)) // plain data always encodes
 	s.Outline = outlineOf(file, j.Settings)
 	s.Outline.Language = language.Name
 	s.Details, _ = json.Marshal(s.Outline)

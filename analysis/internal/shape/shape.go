@@ -26,8 +26,9 @@ type Shape struct {
 	Types         []string    `json:"y,omitempty"`
 	Offer         facts.Offer `json:"o,omitempty"`
 	FolderIsScope bool        `json:"d,omitempty"`
-	Tests         int         `json:"ts,omitempty"`
-	SkippedTests  int         `json:"sk,omitempty"`
+	TestCounts
+	// Dormant is as rules.Dormant gives it.
+	Dormant []string `json:"w,omitempty"`
 }
 
 // Size measures some code. Code is a hash of its tokens, which comments and layout leave alone.
@@ -65,7 +66,7 @@ type Link struct {
 const fewestTokens = 24
 
 // Of measures a file.
-func Of(file *facts.File, settings report.Settings) Shape {
+func Of(path string, file *facts.File, settings report.Settings, hits []rules.Hit) Shape {
 	code, members := read(file)
 	s := Shape{
 		Size: code.sizeOf(file.Top.Span, file.Lines()), Exports: names(file.Exports), Types: names(file.TypeExports),
@@ -95,7 +96,7 @@ func Of(file *facts.File, settings report.Settings) Shape {
 			s.Reachable = append(s.Reachable, name(binding.Name))
 		}
 	}
-	s.Tests, s.SkippedTests = countTests(file)
+	s.TestCounts, s.Dormant = countTests(path, file), rules.Dormant(file, settings, hits)
 	return s
 }
 

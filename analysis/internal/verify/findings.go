@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/iris/iris/analysis/internal/refactor"
@@ -107,10 +108,18 @@ func (c *comparison) checkFindings(was, is judged) {
 			fresh = beyond(before, after)
 		}
 		for _, hit := range fresh {
-			if severity, _ := c.settingsOf(hit.path).Rate(rule.ID); severity != report.Low && !hit.silenced {
-				c.regress("new-finding", hit.path, hit.Line, "%s:%d has a new %s finding of %s: %s", hit.path, hit.Line, severity, rule.ID, hit.Message)
-			}
+			c.noteFresh(hit, was)
 		}
+	}
+}
+
+func (c *comparison) noteFresh(hit located, was judged) {
+	switch severity, _ := c.settingsOf(hit.path).Rate(hit.Rule); {
+	case severity == report.Low || hit.silenced:
+	case slices.ContainsFunc(was.versions, func(v *version) bool { return slices.Contains(v.shape.Dormant, cmp.Or(hit.Gist, hit.Anchor)) }):
+		c.uncheck(hit.path, hit.Line, "This statement is unchanged, and now has a finding of %s, since a value that was fixed beside it comes from elsewhere. Check that it is still fixed.", hit.Rule)
+	default:
+		c.regress("new-finding", hit.path, hit.Line, "%s:%d has a new %s finding of %s: %s", hit.path, hit.Line, severity, hit.Rule, hit.Message)
 	}
 }
 

@@ -99,6 +99,8 @@ func (c *comparison) checkLink(file string, link shape.Link, known map[fault]boo
 	target, earlier := c.after.Resolve(file, link.Module), c.before.Resolve(file, link.Module)
 	isInvolved, hasGone := slices.Contains(c.involved, file), slices.ContainsFunc(earlier.Files, func(name string) bool { return slices.Contains(c.involved, name) })
 	switch {
+	case isInvolved && c.isRelativeWithNoPackage(file, link):
+		c.uncheck(file, link.Line, "The import %s is relative, and its folder has no __init__.py. It fails if the file is run as a script.", link.Module)
 	case target.Status == resolve.Found || target.Status == resolve.External:
 	case link.Optional && (len(link.Members) == 0 || !hasGone):
 	case hasGone && wasFound, isInvolved && target.Status == resolve.Missing && !known[fault{module: target.Wanted}] && !link.Optional:
@@ -111,6 +113,12 @@ func (c *comparison) checkLink(file string, link shape.Link, known map[fault]boo
 			c.checkName(file, link, name, target, earlier)
 		}
 	}
+}
+
+func (c *comparison) isRelativeWithNoPackage(file string, link shape.Link) bool {
+	isRelative := func(l shape.Link) bool { return strings.HasPrefix(l.Module, ".") && !l.Optional }
+	return path.Ext(file) == ".py" && isRelative(link) && c.after.Resolve(file, link.Module).Status == resolve.Found &&
+		!c.after.has(path.Join(path.Dir(file), "__init__.py")) && !slices.ContainsFunc(c.before.shapeOf(file).Links, isRelative)
 }
 
 func (c *comparison) checkName(file string, link shape.Link, name string, target, earlier resolve.Target) {

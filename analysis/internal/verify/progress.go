@@ -86,11 +86,13 @@ func (w *weighing) earnedLines(old, now shape.Size) int {
 }
 
 // notePacking needs the lines to have vanished, and not just gone to another file.
-func (w *weighing) notePacking(subject, file string, old, now shape.Size, earned int) {
+func (w *weighing) notePacking(subject, file string, old, now shape.Size, earned int) (isPacked bool) {
 	if lost := old.Lines - now.Lines; lost > 2 && 2*(old.Lines-earned) < lost && (2*(w.Before.Lines-w.After.Lines) >= lost || 10*now.Tokens >= 9*old.Tokens && subject != file) {
 		w.excuses = append(w.excuses, report.Reason{Code: "packed", Verdict: report.NotImproved, Path: file, Message: fmt.Sprintf(
 			"%s went from %d lines to %d, and from %d tokens to %d: the same code stands on fewer lines.", subject, old.Lines, now.Lines, old.Tokens, now.Tokens)})
+		return true
 	}
+	return false
 }
 
 // pairUp leaves out the functions that were within the limits and still are. It gives the heir of
@@ -112,13 +114,13 @@ func (w *weighing) pairUp() (gone, came []function) {
 		}
 		if old.excess("function-too-long") > 0 {
 			earned := w.earnedLines(old.Size, heir.Size)
-			if earned > heir.settings.FunctionLengthThreshold {
-				w.notePacking(heir.subject(), heir.path, old.Size, heir.Size, earned)
+			if earned > heir.settings.FunctionLengthThreshold && w.notePacking(heir.subject(), heir.path, old.Size, heir.Size, earned) {
+				earned = old.Lines
 			}
 			heir.Lines = earned
 		}
 		if isWhole := 10*heir.Tokens >= 9*old.Tokens && 10*heir.Tokens <= 12*old.Tokens; isWhole && old.offends() && heir.offends() && (heir.path != old.path || heir.Name != old.Name) {
-			w.noteMove(old, *heir, gone[:i])
+			w.noteMove(old, heir, gone[:i])
 		}
 	}
 	return gone, came
@@ -142,15 +144,17 @@ func heirOf(old function, gone, came []function, claimed map[*function]bool) *fu
 	return nil
 }
 
-func (w *weighing) noteMove(old, heir function, larger []function) {
+// noteMove also takes from the heir what little it lost on the way.
+func (w *weighing) noteMove(old function, heir *function, larger []function) {
 	isNested := slices.ContainsFunc(larger, func(outer function) bool {
 		return outer.path == old.path && outer.Line <= old.Line && old.Line < outer.Line+outer.Lines && w.carriedCount[old.path] < 0
 	})
 	if !w.runs("moves") || isNested {
 		return
 	}
+	heir.Lines, heir.Effort = max(heir.Lines, old.Lines), max(heir.Effort, old.Effort)
 	w.excuses = append(w.excuses, report.Reason{Code: "only-moved", Verdict: report.NotImproved, Path: heir.path, Line: heir.Line, Message: fmt.Sprintf(
-		"%s only moved: %s:%d is as large as it was.", old.subject(), heir.path, heir.Line)})
+		"%s only moved: %s:%d is about as large as it was.", old.subject(), heir.path, heir.Line)})
 	for file, sign := range map[string]int{old.path: -1, heir.path: 1} {
 		if size := w.carried[file]; old.path != heir.path {
 			// Its comment, the blank line and its imports go along with it.
@@ -161,8 +165,8 @@ func (w *weighing) noteMove(old, heir function, larger []function) {
 }
 
 var gainWords = map[string]string{
-	"function-too-long": "lines", "high-complexity": "cyclomatic plus cognitive complexity", "deep-nesting": "levels", "long-param-list": "parameters",
-	"file-too-long": "lines", "too-many-functions": "functions",
+	"function-too-long": "lines, as far as tokens fell too", "high-complexity": "cyclomatic plus cognitive complexity", "deep-nesting": "levels", "long-param-list": "parameters",
+	"file-too-long": "lines, as far as tokens fell too", "too-many-functions": "functions",
 }
 
 func gain(rule string, before, after burden) []string {
@@ -201,7 +205,9 @@ func (w *weighing) fileGains() []string {
 		size := shape.Size{Lines: v.shape.Lines - w.carried[v.Path].Lines, Tokens: v.shape.Tokens - w.carried[v.Path].Tokens}
 		if old := w.originOf(v); old.Lines > w.is.files[i].Settings.FileLengthThreshold {
 			earned := w.earnedLines(old, size)
-			w.notePacking(v.Path, v.Path, old, size, earned)
+			if w.notePacking(v.Path, v.Path, old, size, earned) {
+				earned = old.Lines
+			}
 			size.Lines = earned
 		}
 		lines[1].add(size.Lines, w.is.files[i].Settings.FileLengthThreshold)

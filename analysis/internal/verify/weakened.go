@@ -50,22 +50,24 @@ func (c *comparison) checkTests() {
 	if !c.past.Since.IsZero() {
 		files = c.changed
 	}
-	var fewer, moreSkipped int
+	var fewer, fewerRun, moreRows, moreSkips int
 	var lostIn, skippedIn []string
 	for _, name := range files {
 		was, is := c.before.shapeOf(name), c.after.shapeOf(name)
-		if fewer += was.Tests - is.Tests; is.Tests < was.Tests {
+		fewer, moreRows, moreSkips = fewer+was.Tests-is.Tests, moreRows+is.Rows-was.Rows, moreSkips+is.Skips-was.Skips
+		if fewerRun += was.Tests - was.Gated - is.Tests + is.Gated; is.Tests < was.Tests {
 			lostIn = append(lostIn, name)
 		}
-		if moreSkipped += is.SkippedTests - was.SkippedTests; is.SkippedTests > was.SkippedTests {
+		if is.Skips > was.Skips || is.Gated > was.Gated {
 			skippedIn = append(skippedIn, name)
 		}
 	}
-	if fewer > 0 {
-		c.regress("removed-test", lostIn[0], 0, "%s went from %s.", text.Count(fewer, "test"), text.List(lostIn))
+	// Tests may have become the rows of a table.
+	if lost := fewer - max(moreRows, 0); lost > 0 {
+		c.regress("removed-test", lostIn[0], 0, "%s went from %s.", text.Count(lost, "test"), text.List(lostIn))
 	}
-	if moreSkipped > 0 {
-		c.regress("skipped-test", skippedIn[0], 0, "%s has a new mark that keeps tests from running.", text.List(skippedIn))
+	if skippedIn != nil && (moreSkips > 0 || fewerRun > max(fewer, 0)) {
+		c.regress("skipped-test", skippedIn[0], 0, "%s has a new mark or name that keeps tests from running.", text.List(skippedIn))
 	}
 }
 
