@@ -63,16 +63,9 @@ type fetched struct {
 }
 
 func (s *Store) fetch(ctx context.Context, current signIn) (got fetched) {
-	t, err := s.readTrust()
-	var server, credential string
+	t, server, credential, err := s.accessOf(ctx, current)
 	var r remote
 	var reply protocol.TokenReply
-	if err == nil {
-		server, err = s.serverOf(current, t)
-	}
-	if err == nil {
-		credential, err = s.credentialOf(ctx, current)
-	}
 	if err == nil {
 		r, err = discover(ctx, server)
 	}
@@ -174,4 +167,15 @@ func (s *Store) KeepFresh(ctx context.Context, failed func(error)) (stop func())
 		cancel()
 		<-stopped
 	}
+}
+
+// accessOf finds what a sign-in needs to reach its server.
+func (s *Store) accessOf(ctx context.Context, current signIn) (t trust, server, credential string, err error) {
+	if t, err = s.readTrust(); err == nil {
+		server, err = s.serverOf(current, t)
+	}
+	if err == nil {
+		credential, err = s.credentialOf(ctx, current)
+	}
+	return t, server, credential, err
 }

@@ -147,14 +147,7 @@ func (s *Store) Post(ctx context.Context, route string, form url.Values, reply a
 	if !current.refreshable() {
 		return ErrNoServer
 	}
-	t, err := s.readTrust()
-	var server, credential string
-	if err == nil {
-		server, err = s.serverOf(current, t)
-	}
-	if err == nil {
-		credential, err = s.credentialOf(ctx, current)
-	}
+	_, server, credential, err := s.accessOf(ctx, current)
 	if err == nil {
 		form.Set(protocol.CredentialParameter, credential)
 		_, err = request(ctx, server+"/"+strings.TrimPrefix(route, "/"), form, reply, http.StatusOK)

@@ -57,11 +57,11 @@ func (g *Gateway) recordDecision(f *facts, decision policy.Decision) error {
 
 func (g *Gateway) recordOutcome(f *facts, outcome audit.Outcome) error {
 	record := g.recordFor(f, audit.TypeOutcome)
-	record.Outcome, outcome.Policy = &outcome, f.nestedPolicies
+	record.Outcome, outcome.Policy, outcome.Agent = &outcome, f.nestedPolicies, f.input.Call.Agent
 	record.Projects = slices.Compact(slices.Sorted(slices.Values(slices.Concat(record.Projects, f.trace.Projects))))
 	// A record has a limit, so a long list of files goes on in further ones.
 	const mostPerRecord = 200
-	for written := f.trace.Written; ; record.Outcome = &(audit.Outcome{Status: outcome.Status}) {
+	for written := f.trace.Written; ; record.Outcome = &(audit.Outcome{Status: outcome.Status, Agent: outcome.Agent}) {
 		record.Outcome.Written, written = written[:min(len(written), mostPerRecord)], written[min(len(written), mostPerRecord):]
 		if err := g.log.Append(record); err != nil || len(written) == 0 {
 			return err

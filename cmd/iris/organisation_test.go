@@ -28,16 +28,20 @@ type organisation struct {
 
 func startOrganisation(t *testing.T, program string, flags ...string) *organisation {
 	o := &organisation{t: t, program: program, data: t.TempDir()}
-	o.server = o.command(append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)
-	log := bufio.NewReader(testkit.Got(o.server.StderrPipe())(t))
-	testkit.Must(t, o.server.Start())
-	t.Cleanup(func() { _ = o.server.Wait() })
-	var listening struct{ URL string }
-	testkit.Must(t, json.Unmarshal(testkit.Got(log.ReadBytes('\n'))(t), &listening))
-	o.url, o.log = listening.URL, log
+	o.serve("127.0.0.1:0", flags...)
 	o.admin("org", "add", "acme", "--name", "Acme", "--seats", "1")
 	o.admin("member", "add", "acme", "dev@acme.example", "--seat")
 	return o
+}
+
+func (o *organisation) serve(address string, flags ...string) {
+	server := o.command(append([]string{"serve", "--listen", address}, flags...)...)
+	log := bufio.NewReader(testkit.Got(server.StderrPipe())(o.t))
+	testkit.Must(o.t, server.Start())
+	o.t.Cleanup(func() { _ = server.Wait() })
+	var listening struct{ URL string }
+	testkit.Must(o.t, json.Unmarshal(testkit.Got(log.ReadBytes('\n'))(o.t), &listening))
+	o.server, o.url, o.log = server, listening.URL, log
 }
 
 func (o *organisation) command(args ...string) *exec.Cmd {

@@ -42,10 +42,21 @@ func (l *Log) Append(record Record) error { return l.append(record, false) }
 // AppendSynced is Append for a record that must survive a power cut too.
 func (l *Log) AppendSynced(record Record) error { return l.append(record, true) }
 
-func (l *Log) append(record Record, synced bool) error {
+func (l *Log) lockForWriting() (unlock func(), err error) {
 	l.queue.Lock()
-	defer l.queue.Unlock()
-	unlock, err := l.dir.Lock(lockName)
+	release, err := l.dir.Lock(lockName)
+	if err != nil {
+		l.queue.Unlock()
+		return nil, err
+	}
+	return func() {
+		release()
+		l.queue.Unlock()
+	}, nil
+}
+
+func (l *Log) append(record Record, synced bool) error {
+	unlock, err := l.lockForWriting()
 	if err != nil {
 		return err
 	}

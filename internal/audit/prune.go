@@ -142,9 +142,7 @@ func (l *Log) measure(cut Cut) (pruning Pruning, last Line, err error) {
 
 // removeThrough goes from the oldest file on, so the log verifies wherever it is stopped.
 func (l *Log) removeThrough(last Line) error {
-	l.queue.Lock()
-	defer l.queue.Unlock()
-	unlock, err := l.dir.Lock(lockName)
+	unlock, err := l.lockForWriting()
 	if err != nil {
 		return err
 	}

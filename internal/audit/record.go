@@ -64,8 +64,10 @@ type Decision struct {
 // An Outcome is written when an allowed call ends.
 type Outcome struct {
 	// Status is "ok", "error" or "cancelled", and Code the error's.
-	Status     string         `json:"status"`
-	Code       string         `json:"code,omitempty"`
+	Status string `json:"status"`
+	Code   string `json:"code,omitempty"`
+	// Agent is the decision's, for a server that gets the outcome of a scan from above and not its decision.
+	Agent      bool           `json:"agent,omitempty"`
 	DurationMS float64        `json:"durationMs"`
 	Counts     map[string]int `json:"counts,omitempty"`
 	Written    []Written      `json:"written,omitempty"`

@@ -95,7 +95,7 @@ func TestRemotesHaveOneSpellingAndNoCredentials(t *testing.T) {
 	for _, address := range []string{
 		"https://me:pw@Git.Example/acme/pay.git", "ssh://git@git.example:22/acme/pay", "git@git.example:acme/pay.git", "https://git.example/acme/pay/?t=1",
 	} {
-		if got := normaliseRemote(address); got != "git.example/acme/pay" {
+		if got := NormaliseRemote(address); got != "git.example/acme/pay" {
 			t.Errorf("%s: got %s", address, got)
 		}
 	}

@@ -107,17 +107,17 @@ func readRemote(ctx context.Context, top string) (string, error) {
 	for entry := range fields(out) {
 		key, address, _ := strings.Cut(entry, "\n")
 		if key == "remote.origin.url" {
-			return normaliseRemote(address), nil
+			return NormaliseRemote(address), nil
 		}
 		if chosen == "" {
 			chosen = address
 		}
 	}
-	return normaliseRemote(chosen), nil
+	return NormaliseRemote(chosen), nil
 }
 
-// normaliseRemote gives one spelling to the HTTPS, SSH and scp forms of an address.
-func normaliseRemote(address string) string {
+// NormaliseRemote gives one spelling to the HTTPS, SSH and scp forms of an address.
+func NormaliseRemote(address string) string {
 	if strings.Contains(address, "://") {
 		parsed, err := url.Parse(address)
 		if err != nil {

@@ -2,6 +2,7 @@ package layer
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -9,11 +10,12 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	opa "github.com/open-policy-agent/opa/v1/rego"
 	"github.com/open-policy-agent/opa/v1/topdown"
+	"github.com/open-policy-agent/opa/v1/types"
 )
 
 // allowed are the built-ins that read nothing but their arguments, and whose work those bound.
 var allowed = strings.Fields(`eq assign equal neq lt lte gt gte plus minus mul div rem and or abs ceil floor round
-	internal.member_2 internal.member_3 internal.print internal.test_case print
+	internal.member_2 internal.member_3 internal.print internal.template_string internal.test_case print
 	count sum max min sort union intersection walk array.concat array.flatten array.reverse array.slice
 	object.get object.keys object.filter object.remove object.subset object.union object.union_n
 	concat contains startswith endswith format_int indexof indexof_n lower upper replace split sprintf substring
@@ -46,11 +48,12 @@ var growing = map[string]func(operands []*ast.Term) int{
 	"mul":           func(o []*ast.Term) int { return digitsIn(o[0], o[1]) << 16 },
 	"sprintf": func(o []*ast.Term) int {
 		format := textOf(o[0])
-		// A verb may be padded to a million characters.
-		padded := strings.Count(format, "*") + strings.Count(format, "0000") + strings.Count(format, "9999")
-		return len(format) + (1+strings.Count(format, "%["))*sizeOf(o[1]) + padded<<20
+		return 100*len(format) + (1+strings.Count(format, "["))*sizeOf(o[1]) + len(widePadding.FindAllStringIndex(format, 20))<<20
 	},
 }
+
+// A verb may be padded to a million characters.
+var widePadding = regexp.MustCompile(`%[^a-zA-Z%]*(?:\d{4}|\*)`)
 
 func textOf(t *ast.Term) string {
 	text, _ := t.Value.(ast.String)
@@ -107,8 +110,31 @@ var bounded = sync.OnceValue(func() (options []func(*opa.Rego)) {
 			return result, err
 		}))
 	}
-	return options
+	hole := &opa.Function{Name: boundedHole, Decl: types.NewFunction(types.Args(types.A, types.N), types.A)}
+	return append(options, opa.Function2(hole, func(_ opa.BuiltinContext, value, holes *ast.Term) (*ast.Term, error) {
+		if count, _ := holes.Value.(ast.Number).Int(); sizeOf(value)*count > largestValue {
+			return nil, errTooLarge
+		}
+		return value, nil
+	}))
 })
+
+// boundedHole passes on what goes into a template string, which the compiler joins out of our reach.
+const boundedHole = boundedPrefix + "template"
+
+func boundHoles(template *ast.TemplateString) {
+	for _, part := range template.Parts {
+		hole, isHole := part.(*ast.Expr)
+		if !isHole {
+			continue
+		}
+		value, isTerm := hole.Terms.(*ast.Term)
+		if call, _ := hole.Terms.([]*ast.Term); !isTerm {
+			value = ast.CallTerm(call...).SetLocation(hole.Location)
+		}
+		hole.Terms = ast.CallTerm(ast.RefTerm(ast.VarTerm(boundedHole)), value, ast.IntNumberTerm(len(template.Parts))).SetLocation(hole.Location)
+	}
+}
 
 // useBounded points a module's calls of the growing built-ins at their stand-ins.
 func useBounded(module *ast.Module) {
@@ -119,6 +145,8 @@ func useBounded(module *ast.Module) {
 	}
 	ast.NewGenericVisitor(func(node any) bool {
 		switch node := node.(type) {
+		case *ast.TemplateString:
+			boundHoles(node)
 		case ast.Call:
 			redirect(node[0])
 		case *ast.Expr:

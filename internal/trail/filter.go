@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/iris/iris/internal/git"
 	"github.com/iris/iris/internal/terminal"
 )
 
@@ -125,7 +126,7 @@ func (f Filter) picks(e Entry) bool {
 		return false
 	}
 	if e.Decision == nil {
-		return f.Repository+f.Verdict == "" && !f.OnlyAgents
+		return f.Repository+f.Verdict == "" && (!f.OnlyAgents || e.Outcome != nil && e.Outcome.Agent)
 	}
 	return (is(f.Verdict, e.Verdict) || is(f.Verdict, e.Code)) && (!f.OnlyAgents || e.Facts.Call.Agent) && f.picksRepository(e)
 }
@@ -134,7 +135,7 @@ func (f Filter) picksRepository(e Entry) bool {
 	below := func(dir string) bool {
 		return strings.HasPrefix(dir+string(os.PathSeparator), f.Repository+string(os.PathSeparator))
 	}
-	remote := strings.TrimSuffix(f.Repository, ".git")
+	remote := git.NormaliseRemote(f.Repository)
 	return f.Repository == "" || below(filepath.Join(e.Root, e.Facts.Call.Path)) || strings.HasSuffix("/"+e.Facts.Repository.Remote, "/"+remote) ||
 		path.Base(filepath.ToSlash(e.Top)) == f.Repository
 }

@@ -81,13 +81,8 @@ func (t task) optional(i int) string { return append(t.args, "")[i] }
 func command[T any](a *app, use, short, example string, run func(task) (T, error), show func(io.Writer, T)) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Example: "  iris-server " + example, Args: argumentsOf(use),
-		RunE: func(c *cobra.Command, args []string) error {
-			data, err := a.open(c.Context())
-			if err != nil {
-				return err
-			}
-			defer data.Close()
-			result, err := run(task{Store: data, ctx: c.Context(), actor: a.actor(), args: args})
+		RunE: a.withStore(func(t task) error {
+			result, err := run(t)
 			if err != nil {
 				return err
 			}
@@ -96,7 +91,18 @@ func command[T any](a *app, use, short, example string, run func(task) (T, error
 			}
 			terminal.Table(a.out, func(w io.Writer) { show(w, result) })
 			return nil
-		},
+		}),
+	}
+}
+
+func (a *app) withStore(run func(task) error) func(*cobra.Command, []string) error {
+	return func(c *cobra.Command, args []string) error {
+		data, err := a.open(c.Context())
+		if err != nil {
+			return err
+		}
+		defer data.Close()
+		return run(task{Store: data, ctx: c.Context(), actor: a.actor(), args: args})
 	}
 }
 

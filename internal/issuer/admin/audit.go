@@ -46,19 +46,13 @@ func (a *app) auditCommand(name, short, example string, write func(inquiry, io.W
 	var silentDays uint16
 	command := &cobra.Command{
 		Use: name + " [ORG]", Short: short, Example: "  iris-server audit " + name + " acme " + example, Args: cobra.MaximumNArgs(1),
-		RunE: func(c *cobra.Command, args []string) error {
-			data, err := a.open(c.Context())
-			if err != nil {
-				return err
-			}
-			defer data.Close()
-			t := task{Store: data, ctx: c.Context(), args: args}
+		RunE: a.withStore(func(t task) error {
 			q, err := t.inquire(cmp.Or(t.optional(0), org), filter, time.Duration(silentDays)*24*time.Hour)
 			if err != nil {
 				return err
 			}
 			return trail.WriteTo(output, a.out, func(w io.Writer) error { return write(q, w) })
-		},
+		}),
 	}
 	filter.AddFlags(command.Flags())
 	command.Flags().StringVarP(&output, "output", "o", "", "write to this `file`")

@@ -52,9 +52,16 @@ func (g *Grant) withholdsName(name string, s standing) bool {
 	return name != "." && g.terms.View.IsInternal(g.absolute(name)) || layer.Covers(s.hides, g.absolute(name))
 }
 
-// Denial returns the refusal of a nested policy that keeps this call from a file, or nil. It is for a
-// file that the caller has already been shown.
-func (g *Grant) Denial(name string) *Refusal { return g.standingOf(g.folderOf(name, false)).denial }
+// Denial says why a file of a preview is withheld from this call, or returns nil. It does not name the
+// file, since the preview may have been another caller's.
+func (g *Grant) Denial(name string) *Refusal {
+	if !g.withholds(name, false) {
+		return nil
+	}
+	return cmp.Or(g.standingOf(g.folderOf(name, false)).denial, &Refusal{
+		Code: "POLICY_DENIED", Message: "A file of that preview is withheld from this call, so nothing was written.", Remedy: NewPreview,
+	})
+}
 
 func (g *Grant) standingOf(folder *workspace.Folder) standing {
 	g.mu.Lock()

@@ -204,7 +204,8 @@ func (g *Grant) noteWritten(all []*staged) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, s := range all {
-		g.written = append(g.written, audit.Written{Path: s.Path, Before: Digest(s.Before), After: Digest(s.After)})
+		// A file that was emptied still exists.
+		g.written = append(g.written, audit.Written{Path: s.Path, Before: Digest(s.Before), After: Digest(append([]byte{}, s.After...))})
 	}
 }
 
