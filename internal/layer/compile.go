@@ -19,6 +19,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
 	"github.com/open-policy-agent/opa/v1/topdown"
+	"github.com/tailscale/hujson"
 
 	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/internal/text"
@@ -110,11 +111,10 @@ func storeOf(files Files) (storage.Store, *Fault) {
 			}
 			at[folder], at = inner, inner
 		}
-		if err := json.Unmarshal([]byte(files[name]), &at); err != nil {
+		standard, err := hujson.Standardize([]byte(files[name] + "\n"))
+		if err != nil || json.Unmarshal(standard, &at) != nil {
 			line := 1
-			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-				line += strings.Count(files[name][:syntax.Offset], "\n")
-			}
+			_, _ = fmt.Sscanf(fmt.Sprint(err), "hujson: line %d", &line)
 			return nil, &Fault{name, line, "it is not a JSON object"}
 		}
 	}

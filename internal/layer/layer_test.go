@@ -90,6 +90,13 @@ func TestAPolicyThatWouldRestrictNothingIsAFault(t *testing.T) {
 	}
 }
 
+func TestDataMayHaveComments(t *testing.T) {
+	files := Files{"a.rego": heading + "deny contains data.team.words[_]", "team/data.json": "// Ours.\n{\"words\": [\"no\",],} // End."}
+	if got, problem := new(Judge).Verdict(Source{Files: files}); !slices.Equal(got.Deny, []string{"no"}) {
+		t.Errorf("got %+v, %+v", got, problem)
+	}
+}
+
 func TestGlobs(t *testing.T) {
 	for glob, c := range map[string]struct{ covers, leaves string }{
 		"customers/**": {"customers customers/a/b.js CUSTOMERS/a.js", "customers2/a.js src/customers/a.js"},

@@ -1,11 +1,11 @@
 # During a freeze agents may look and plan, and may not write. The dates are in freezes/data.json.
 package iris.policy
 
-# Times are RFC 3339 in UTC, so they compare as text.
 in_force contains $"The {name} freeze lasts until {freeze.until}." if {
 	some name, freeze in data.freezes
-	freeze.from <= input.now
-	input.now < freeze.until
+	now := time.parse_rfc3339_ns(input.now)
+	time.parse_rfc3339_ns(freeze.from) <= now
+	now < time.parse_rfc3339_ns(freeze.until)
 }
 
 deny contains message if {
