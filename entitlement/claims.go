@@ -35,7 +35,7 @@ type Organisation struct {
 	// Policy is the digest of the organisation's policy bundle, if it has one.
 	Policy string `json:"policy,omitempty"`
 	// CollectsAudit has its members upload the audit records of its projects.
-	CollectsAudit bool      `json:"collectAudit,omitempty"`
+	CollectsAudit bool      `json:"collectsAudit,omitempty"`
 	Projects      []Project `json:"projects,omitempty"`
 }
 
