@@ -123,6 +123,8 @@ type Layer struct {
 	ReadOnly []string `json:"readOnly"`
 	// WithholdsPath says that one of the Withhold globs matches the call's path.
 	WithholdsPath bool `json:"withholdsPath"`
+	// WithholdsFault says that one matches the settings file or the policy that a problem is in.
+	WithholdsFault bool `json:"withholdsFault"`
 }
 
 // Problems holds the first thing of each kind that went wrong while the facts were gathered.

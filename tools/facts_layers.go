@@ -45,10 +45,15 @@ func (f *facts) topOf(folder *workspace.Folder) string {
 // withLayers returns an input with the verdicts of the machine's layers, and of the folders' own.
 // The first folder is the one that the call is about.
 func (f *facts) withLayers(judge layer.Judge, folders []*workspace.Folder) (input policy.Input, notices []string) {
-	input, sources := judge.Input, slices.Clone(f.machineLayers)
+	input = judge.Input
 	input.Layers, input.Problems.Policy = []policy.Layer{}, nil
-	for i := range sources {
-		sources[i].Base = f.topOf(folders[0])
+	var sources []layer.Source
+	// Each repository around the path counts, or making a folder a repository of its own would lift a rule.
+	for _, base := range append(outerTops(folders[0]), f.topOf(folders[0])) {
+		for _, source := range f.machineLayers {
+			source.Base = base
+			sources = append(sources, source)
+		}
 	}
 	for _, folder := range chainsOf(folders) {
 		own, ownNotices := folder.PoliciesInForce()
@@ -59,6 +64,15 @@ func (f *facts) withLayers(judge layer.Judge, folders []*workspace.Folder) (inpu
 		input.Layers, input.Problems.Policy = append(input.Layers, verdict), cmp.Or(input.Problems.Policy, problem)
 	}
 	return input, notices
+}
+
+func outerTops(folder *workspace.Folder) (tops []string) {
+	for _, above := range folder.Chain() {
+		if above.Repository != nil && above.Repository.Top == above.Path && above.Path != folder.Repository.Top {
+			tops = append(tops, above.Path)
+		}
+	}
+	return tops
 }
 
 func chainsOf(folders []*workspace.Folder) (all []*workspace.Folder) {
@@ -76,6 +90,12 @@ func (f *facts) addLayers(firings *[]layer.Firing) {
 	var notices []string
 	f.input, notices = f.withLayers(layer.Judge{Input: f.input, Paths: f.paths, Firings: firings}, f.folders)
 	f.notices = append(f.notices, notices...)
+	problems := f.input.Problems
+	for i, l := range f.input.Layers {
+		f.input.Layers[i].WithholdsFault = slices.ContainsFunc([]*policy.Problem{problems.Config, problems.CommittedConfig, problems.Policy}, func(p *policy.Problem) bool {
+			return p != nil && layer.Covers(l.Withhold, filepath.Join(f.view.Root, p.File))
+		})
+	}
 }
 
 // decideFolder decides the call again, as if it were about a folder that its tool has come upon, when

@@ -172,6 +172,55 @@ func TestAWithheldFileLeaksNowhere(t *testing.T) {
 	}
 }
 
+func TestAWithheldFoldersFaultsShowNothing(t *testing.T) {
+	b := newBench(t, files{
+		"vault/zebra/.irisconfig.json": `{"zebra": 1, "zebra": 2}`, "vault/zebra/a.js": "", "vault/yak/" + policyFile: "(", "link.js": "-> vault/zebra/a.js",
+		policyFile: rules(`withhold contains "vault"`),
+	})
+	for _, path := range []string{"link.js", "vault/zebra", "vault/yak/a.js"} {
+		if got := b.refused(path, "POLICY_DENIED"); got.Source != ".iris/policy" {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
+func TestANestedRepositoryLiftsNoRule(t *testing.T) {
+	b := newBench(t, files{"a.js": "", "customers/b.js": "", "lib/customers/c.js": ""})
+	for _, dir := range []string{"/customers", "/lib", ""} {
+		testkit.Commit(t, b.root+dir)
+	}
+	policy := rules(`withhold contains "customers/**"`)
+	b.join(policy)
+	b.refused("customers/b.js", "POLICY_DENIED")
+	b.refused("lib/customers/c.js", "POLICY_DENIED")
+	for candidate, want := range map[string]int{policy: 0, rules(): 2} {
+		if got := b.replay(replay.Candidate{Files: layer.Files{"p.rego": candidate}}); got.Changed != want || got.Layers[0] != "organisation" {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
+func TestAHookIsNotWrittenFromAnyRoot(t *testing.T) {
+	b := newBench(t, files{".claude/hooks/a.js": withDebris, ".claude/worktrees/task/a.js": withDebris})
+	top := b.root
+	for root, want := range map[string]int{"/.claude/hooks": 0, "/.claude/worktrees/task": 2} {
+		if b.template.Root = top + root; b.preview(pathArgument("a.js")).FixCount != want {
+			t.Errorf("%s: want %d fixes", root, want)
+		}
+	}
+}
+
+func TestEachProjectThatAScanReachesHasARecordOfItsOwn(t *testing.T) {
+	b := newBench(t, files{"billing/.irisconfig.json": `{"teamProjectId": "billing"}`, "billing/src/a.js": withDebris, "hobby/b.js": withDebris}).pro()
+	b.apply(b.preview("{}").PreviewToken)
+	records := b.records()
+	rest, billing := records[len(records)-2], records[len(records)-1]
+	if len(rest.Projects) > 0 || len(rest.Outcome.Written) != 1 || !slices.Equal(billing.Projects, []string{"billing"}) ||
+		len(billing.Outcome.Written) != 1 || billing.Outcome.Written[0].Path != "billing/src/a.js" || !billing.Outcome.Reach.Agent {
+		t.Errorf("got %+v and %+v", rest.Outcome, billing.Outcome)
+	}
+}
+
 func TestAWriteKeepsOffWhatIsReadOnlyAtTheTime(t *testing.T) {
 	project := files{"a.js": withDebris, "db/b.js": withDebris, "late.js": withDebris, ".iris/hook.js": withDebris}
 	b := newBench(t, project).pro()
@@ -204,7 +253,7 @@ func TestALayerCannotRedefineAnother(t *testing.T) {
 
 var someRules = []string{
 	`deny contains "d" if input.call.agent`, `deny contains "d" if input.call.scope != "file"`, denies("src/a.js"), `deny := set()`, `allow := true`,
-	`warn contains "w"`, `withhold contains "src"`, `withhold contains "*.js" if input.call.agent`, `withhold contains "!src"`, `withhold contains ".irisconfig.json"`,
+	`warn contains "w"`, `withhold contains "src"`, `withhold contains "*.js" if input.call.agent`, `withhold contains ".irisconfig.json"`,
 	`withhold contains ".iris"`, `withhold contains "closed"`, `read_only contains "**"`, `deny contains 1`, `(`, `decision := {"grant": {"read": true}}`,
 }
 

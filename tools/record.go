@@ -3,12 +3,10 @@ package tools
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/iris/iris/internal/audit"
 	"github.com/iris/iris/internal/secret"
@@ -55,37 +53,9 @@ func (g *Gateway) recordDecision(f *facts, decision policy.Decision) error {
 	return g.log.Append(record)
 }
 
-func (g *Gateway) recordOutcome(f *facts, outcome audit.Outcome) error {
-	record := g.recordFor(f, audit.TypeOutcome)
-	record.Outcome, outcome.Policy, outcome.Agent = &outcome, f.nestedPolicies, f.input.Call.Agent
-	record.Projects = slices.Compact(slices.Sorted(slices.Values(slices.Concat(record.Projects, f.trace.Projects))))
-	// A record has a limit, so a long list of files goes on in further ones.
-	const mostPerRecord = 200
-	for written := f.trace.Written; ; record.Outcome = &(audit.Outcome{Status: outcome.Status, Agent: outcome.Agent}) {
-		record.Outcome.Written, written = written[:min(len(written), mostPerRecord)], written[min(len(written), mostPerRecord):]
-		if err := g.log.Append(record); err != nil || len(written) == 0 {
-			return err
-		}
-	}
-}
-
 func (g *Gateway) recordFor(f *facts, recordType string) audit.Record {
 	key := secret.Excerpt(builtin.Arguments(f.input.Call.Arguments).Text("session_key"), longestName)
 	return audit.Record{Type: recordType, Session: cmp.Or(key, g.session), DecisionID: f.id, Tool: f.tool.Name, Projects: f.input.Repository.ProjectIDs}
-}
-
-func outcomeOf(ctx context.Context, result Result, sent builtin.Result, took time.Duration) audit.Outcome {
-	outcome := audit.Outcome{Status: "ok", DurationMS: float64(took.Microseconds()) / 1000}
-	if sent != nil {
-		outcome.Counts = sent.Counts()
-	}
-	if result.Refusal != nil {
-		outcome.Status, outcome.Code = "error", result.Refusal.Code
-	}
-	if ctx.Err() != nil {
-		outcome.Status = "cancelled"
-	}
-	return outcome
 }
 
 func (g *Gateway) auditProblem(err error) *policy.Problem {

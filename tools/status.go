@@ -46,12 +46,13 @@ func (g *Gateway) status(ctx context.Context, f *facts, decision policy.Decision
 	}
 	report.AgentRefusal = g.engine.Decide(ctx, f.suppose(builtin.Tool{Name: "iris_config", Repository: true}, "workspace", true)).Refusal
 	for i, m := range f.signIn.Memberships {
-		report.Organisations[i].Policy, report.Organisations[i].CollectsAudit = m.Policy, m.CollectsAudit && m.SignedIn
+		report.Organisations[i].Policy, report.Organisations[i].CollectsAudit = m.Policy, m.CollectsAudit && m.SignedIn && licence.Method != "file"
 	}
 	report.Policies = []status.Policy{}
 	for _, l := range f.input.Layers {
 		report.Policies = append(report.Policies, status.Policy{Kind: l.Kind, Source: l.Source, Digest: l.Digest, OnlyCommitted: l.OnlyCommitted, Broken: l.Broken})
 	}
+	report.Policies = slices.Compact(report.Policies)
 	return report
 }
 

@@ -67,6 +67,8 @@ func TestTheServersCheckpointsCatchALogThatWasPutBack(t *testing.T) {
 	wantText(t, m.fail(1, "audit", "verify"), "cut short", "the server has a checkpoint")
 	m.run("check", root)
 	wantText(t, m.fail(1, "audit", "verify"), "rewritten")
+	m.run("auth", "logout")
+	wantText(t, m.run("audit", "verify"), "could not be fetched", "no longer signed in")
 }
 
 func TestAnAuditorSeesOneProjectAcrossMachines(t *testing.T) {
@@ -102,7 +104,15 @@ func TestAnAuditorSeesOneProjectAcrossMachines(t *testing.T) {
 	}
 	wantText(t, collected("report", "--member", "ci"), "iris_check</code> b.js", "Every collected log verifies")
 
+	// A project's records may have gone as hashes before the machine knew of it.
+	testkit.Write(t, root, map[string]string{"ledger/.irisconfig.json": `{"teamProjectId": "ledger"}`, "ledger/c.js": ""})
+	o.admin("project", "add", "acme", "ledger")
+	dev.run("check", root+"/ledger/c.js")
+	dev.run("audit", "flush")
+	dev.run("auth", "refresh")
+	wantText(t, collected("log", "--project", "ledger"), "iris_check c.js")
+
 	export := t.TempDir() + "/acme.jsonl"
 	collected("log", "--format", "json", "-o", export)
-	wantText(t, newMachine(t).fail(1, "policy", "replay", policyDenying(t, "b.js"), "--from", export, "--fail-on-change"), "allow → POLICY_DENIED", "1 of 2 recorded calls would change")
+	wantText(t, newMachine(t).fail(1, "policy", "replay", policyDenying(t, "b.js"), "--from", export, "--fail-on-change"), "allow → POLICY_DENIED", "1 of 3 recorded calls would change")
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/iris/iris/internal/protocol"
 	"github.com/iris/iris/internal/state"
 )
 
@@ -19,13 +20,15 @@ type Retention struct {
 	Bytes int64 `json:"bytes"`
 }
 
+const usualDays = 400
+
 var retentionFile = state.File[Retention]{Name: "retention.json", Version: 1}
 
 // Retention returns the saved limits, or 400 days and 1 GB.
 func (l *Log) Retention() (Retention, error) {
 	r, err := retentionFile.Read(l.dir)
 	if r == (Retention{}) {
-		r = Retention{Days: 400, Bytes: 1 << 30}
+		r = Retention{Days: usualDays, Bytes: 1 << 30}
 	}
 	return r, err
 }
@@ -42,7 +45,9 @@ type Pruning struct {
 	// Before is the time from which records were kept, unless the size decided.
 	Before time.Time `json:"before"`
 	// Broken says where the chain did not hold among them, so that pruning hides no break.
-	Broken string `json:"broken,omitempty"`
+	// The log does not verify until BrokenUntil, when they would have gone anyway.
+	Broken      string    `json:"broken,omitempty"`
+	BrokenUntil time.Time `json:"brokenUntil,omitzero"`
 }
 
 // A Cut says what to prune: the records from before a time, and as many more as the size needs.
@@ -51,6 +56,8 @@ type Cut struct {
 	Bytes  int64
 	// KeepFrom, unless it is zero, is the first record that must stay because it awaits upload.
 	KeepFrom uint64
+	// Checkpoints are what the records are checked against before they go.
+	Checkpoints []protocol.Checkpoint
 }
 
 // Cut applies the limits at this moment.
@@ -113,29 +120,33 @@ func (l *Log) measure(cut Cut) (pruning Pruning, last Line, err error) {
 		return pruning, last, err
 	}
 	defer s.close()
-	size, v := s.size(), newVerifier(s.head, nil)
+	size, latest := s.size(), time.Time{}
 	err = s.walk(0, func(line Line) bool {
 		var record struct {
-			Seq  uint64
-			Time time.Time
+			Seq   uint64
+			Time  time.Time
+			Prune Pruning
 		}
 		_ = json.Unmarshal(line.Raw, &record) // a damaged line goes with those around it
 		if cut.KeepFrom != 0 && record.Seq >= cut.KeepFrom || !record.Time.Before(cut.Before) && size <= cut.Bytes {
 			return false
 		}
-		if v.Break == nil && !v.follow(line) {
-			pruning.Broken = fmt.Sprintf("record %d: %s", v.Break.Seq, v.Break.Reason)
+		if record.Prune.BrokenUntil.After(pruning.BrokenUntil) {
+			pruning.Broken, pruning.BrokenUntil = record.Prune.Broken, record.Prune.BrokenUntil
+		}
+		if record.Time.After(latest) {
+			latest = record.Time
 		}
 		size, last = size-int64(len(line.Raw)+1), line
 		pruning.Through, pruning.Hash, pruning.Records = max(record.Seq, pruning.Through), hashOf(line.Raw), pruning.Records+1
 		return true
 	})
-	// The start that is about to go may itself have been cut off with no record.
-	if pruning.Before = cut.Before.UTC(); err == nil && pruning.Records > 0 && pruning.Broken == "" && v.First > 1 {
-		whole, verifyErr := l.Verify(nil)
-		if err = verifyErr; whole.Break != nil && whole.Break.Seq < v.First {
-			pruning.Broken = fmt.Sprintf("record %d: %s", whole.Break.Seq, whole.Break.Reason)
-		}
+	if pruning.Before = cut.Before.UTC(); err != nil || pruning.Records == 0 {
+		return pruning, last, err
+	}
+	whole, err := l.Verify(cut.Checkpoints)
+	if b := whole.Break; b != nil && b.Seq <= pruning.Through+1 && !b.pruned {
+		pruning.Broken, pruning.BrokenUntil = fmt.Sprintf("record %d: %s", b.Seq, b.Reason), latest.AddDate(0, 0, usualDays)
 	}
 	return pruning, last, err
 }

@@ -47,15 +47,25 @@ func TestAPrunedLogVerifies(t *testing.T) {
 }
 
 func TestPruningCoversNoTampering(t *testing.T) {
-	log, _ := dailyLog(t, 20)
+	log, clock := dailyLog(t, 20)
 	testkit.Got(log.Prune("s", log.Cut(Retention{Days: 18, Bytes: 1 << 20}, 0)))(t)
 	rewrite(t, log, func(lines []string) []string { return lines[1:] })
 	if v := mustVerify(t, log); v.OK || v.Break.Seq != 3 {
 		t.Errorf("a record past those pruned was removed: %+v", v)
 	}
-	testkit.Got(log.Prune("s", log.Cut(Retention{Days: 5, Bytes: 1 << 20}, 0)))(t)
-	if v := mustVerify(t, log); !strings.Contains(fmt.Sprint(v.Notices), "broken among those it pruned, at record 3") {
-		t.Errorf("the break was pruned away: %+v", v)
+	mustAppend(t, log, Record{Type: TypePrune, Prune: &Pruning{Through: 9999}})
+	mustAppend(t, log, Record{Type: TypePrune, Prune: &Pruning{Through: 3, Hash: origin.Hash}})
+	if mustVerify(t, log).OK {
+		t.Error("a made-up record of pruning accounts for it")
+	}
+	for range 3 {
+		testkit.Got(log.Prune("s", Cut{}))(t)
+		if v := mustVerify(t, log); v.OK || !strings.Contains(v.Break.Reason, "that were pruned, at record 3") {
+			t.Errorf("the break was pruned away: %+v", v)
+		}
+	}
+	if clock.Move(401 * testkit.Day); !mustVerify(t, log).OK {
+		t.Error("the break outlasts the time for which its records would have been kept")
 	}
 }
 
@@ -89,6 +99,13 @@ func TestCheckpointsCatchALogThatWasRewrittenWithItsHead(t *testing.T) {
 			t.Errorf("want %q, got %+v", want, v.Break)
 		}
 		mustAppend(t, forged, Record{Type: TypeOutcome, Tool: "harmless"})
+	}
+	if testkit.Got(forged.Prune("s", Cut{Checkpoints: checkpoints}))(t); mustVerify(t, forged).OK {
+		t.Error("pruning covered the rewrite")
+	}
+	testkit.Got(log.Prune("s", Cut{Before: time.Now()}))(t)
+	if v := testkit.Got(log.Verify(checkpoints))(t); !v.OK || !strings.Contains(fmt.Sprint(v.Notices), "1 checkpoint of the server's can no longer be checked") {
+		t.Errorf("got %+v", v)
 	}
 }
 

@@ -32,7 +32,7 @@ type Record struct {
 	DecisionID string    `json:"decisionId,omitempty"`
 	Tool       string    `json:"tool,omitempty"`
 
-	// Projects are the teamProjectIds of the call's path and, in an outcome, of the folders that it entered.
+	// Projects are the teamProjectIds of the call's path, or of an outcome's Reach.
 	Projects []string `json:"projects,omitempty"`
 	*Decision
 	Outcome  *Outcome  `json:"outcome,omitempty"`
@@ -64,16 +64,25 @@ type Decision struct {
 // An Outcome is written when an allowed call ends.
 type Outcome struct {
 	// Status is "ok", "error" or "cancelled", and Code the error's.
-	Status string `json:"status"`
-	Code   string `json:"code,omitempty"`
-	// Agent is the decision's, for a server that gets the outcome of a scan from above and not its decision.
-	Agent      bool           `json:"agent,omitempty"`
+	Status     string         `json:"status"`
+	Code       string         `json:"code,omitempty"`
 	DurationMS float64        `json:"durationMs"`
 	Counts     map[string]int `json:"counts,omitempty"`
 	Written    []Written      `json:"written,omitempty"`
 	Sent       []Sent         `json:"sent,omitempty"`
+	Reach      *Reach         `json:"reach,omitempty"`
 	// Policy holds the digests of the policies that the tool came upon in other folders.
 	Policy map[string]string `json:"policy,omitempty"`
+}
+
+// A Reach is a project or a repository that a call came into from a folder above. It names the caller
+// again, for a server that gets this record and not the decision.
+type Reach struct {
+	Folder  string `json:"folder"`
+	Remote  string `json:"remote,omitempty"`
+	Client  string `json:"client"`
+	Surface string `json:"surface"`
+	Agent   bool   `json:"agent"`
 }
 
 // Sent is one request that left the machine.

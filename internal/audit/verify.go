@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/iris/iris/internal/protocol"
+	"github.com/iris/iris/internal/text"
 )
 
 // A Verification is the result of checking the whole chain.
@@ -34,6 +36,8 @@ type Break struct {
 	File   string `json:"file,omitempty"`
 	Line   int    `json:"line,omitempty"`
 	Reason string `json:"reason"`
+	// pruned says that it is known only from a record of pruning.
+	pruned bool
 }
 
 // Verify checks every record against the one before it, the last against the head, and each against any
@@ -47,7 +51,7 @@ func (l *Log) Verify(checkpoints []protocol.Checkpoint) (Verification, error) {
 		return Verification{}, err
 	}
 	defer s.close()
-	v := newVerifier(s.head, checkpoints)
+	v := &verifier{Verification: Verification{Head: origin.Hash}, head: s.head, awaited: checkpoints, now: l.now()}
 	if err := s.walk(0, v.follow); err != nil {
 		return Verification{}, err
 	}
@@ -71,10 +75,13 @@ type verifier struct {
 	last, pruned uint64
 	// awaited are the checkpoints that have not been reached.
 	awaited []protocol.Checkpoint
-}
-
-func newVerifier(head link, checkpoints []protocol.Checkpoint) *verifier {
-	return &verifier{Verification: Verification{Head: origin.Hash}, head: head, awaited: checkpoints}
+	// firstPrev is the hash that the first record gives for the one before it.
+	firstPrev string
+	now       time.Time
+	// prunedBreak is one that a record of pruning owns up to. PrunedEarly says that one kept less than is usual.
+	prunedBreak *Break
+	prunedEarly bool
+	unchecked   int
 }
 
 func (v *verifier) checkEnds(s snapshot) {
@@ -88,6 +95,11 @@ func (v *verifier) checkEnds(s snapshot) {
 		v.Break = &Break{Seq: v.last + 1, Reason: fmt.Sprintf("the log was cut short: it ends at record %d, and %d were written", v.last, s.head.Seq)}
 	case len(v.awaited) > 0:
 		v.Break = &Break{Seq: v.last + 1, Reason: fmt.Sprintf("the log was cut short: it ends at record %d, and the server has a checkpoint of record %d", v.last, v.awaited[len(v.awaited)-1].Seq)}
+	default:
+		v.Break = v.prunedBreak
+	}
+	if v.prunedEarly && v.unchecked > 0 {
+		v.Notices = append(v.Notices, fmt.Sprintf("Records were pruned sooner than %d days, so %s of the server's can no longer be checked.", usualDays, text.Count(v.unchecked, "checkpoint")))
 	}
 }
 
@@ -103,7 +115,7 @@ func (v *verifier) follow(line Line) bool {
 	err := json.Unmarshal(line.Raw, &record)
 	// A start after record 1 stands only if a later record accounts for it.
 	if v.Records == 0 && err == nil && record.Seq > 1 {
-		v.last, v.Head = record.Seq-1, record.Prev
+		v.last, v.Head, v.firstPrev = record.Seq-1, record.Prev, record.Prev
 	}
 	seq, hash := v.last+1, hashOf(line.Raw)
 	broken := func(seq uint64, at Line, reason string) bool {
@@ -139,17 +151,22 @@ func (v *verifier) meetsCheckpoints(seq uint64, prev, hash string) bool {
 			return false
 		} else if checkable {
 			v.Checkpoints, v.LastCheckpoint = v.Checkpoints+1, v.awaited[0].Seq
+		} else {
+			v.unchecked++
 		}
 	}
 	return true
 }
 
 func (v *verifier) note(seq uint64, recordType string, pruning Pruning) {
-	const mostNotices = 10
 	if recordType == TypeRecovery {
 		v.Recoveries++
 	}
-	if v.pruned = max(v.pruned, pruning.Through); pruning.Broken != "" && len(v.Notices) < mostNotices {
-		v.Notices = append(v.Notices, fmt.Sprintf("Record %d says that the chain was broken among those it pruned, at %s.", seq, pruning.Broken))
+	if pruning.Through == 0 || pruning.Through >= seq || pruning.Through == v.First-1 && pruning.Hash != v.firstPrev && pruning.Broken == "" {
+		return
+	}
+	v.pruned, v.prunedEarly = max(v.pruned, pruning.Through), v.prunedEarly || pruning.Before.IsZero() || pruning.Before.After(v.now.AddDate(0, 0, -usualDays))
+	if pruning.BrokenUntil.After(v.now) {
+		v.prunedBreak = &Break{Seq: seq, Reason: "it says that the chain was broken among the records that were pruned, at " + pruning.Broken, pruned: true}
 	}
 }

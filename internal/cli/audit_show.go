@@ -60,7 +60,11 @@ func showDigests(w io.Writer, digests map[string]string) {
 }
 
 func showOutcome(w io.Writer, seq uint64, o *audit.Outcome) {
-	terminal.Say(w, "Outcome\t%s in %.0f ms (record %d) %s", cmp.Or(o.Code, o.Status), o.DurationMS, seq, trail.Summary(o))
+	if o.Reach != nil {
+		terminal.Say(w, "Reached into\t%s (record %d)", o.Reach.Folder, seq)
+	} else if o.DurationMS > 0 {
+		terminal.Say(w, "Outcome\t%s in %.0f ms (record %d) %s", cmp.Or(o.Code, o.Status), o.DurationMS, seq, trail.Summary(o))
+	}
 	showDigests(w, o.Policy)
 	for _, file := range o.Written {
 		terminal.Say(w, "Wrote\t%s %s → %s", file.Path, cmp.Or(file.Before, "(new)"), file.After)

@@ -89,14 +89,14 @@ func (a *app) pruneCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "prune", Short: "Remove the oldest records, and record that", Args: cobra.NoArgs,
 		Example: "  iris audit prune --before 2030-01-01\n  iris audit prune --keep-days 90 --keep-mb 200 --save",
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(command *cobra.Command, _ []string) error {
 			if guess := agents.Guess(a.getenv); a.agent || guess != "" {
 				return refusedError{fmt.Errorf("an agent (%s) may not prune the audit log; a person must run this in their own terminal", cmp.Or(guess, "--agent"))}
 			}
 			if given.Days < 0 || given.Bytes < 0 || given.Bytes > 1<<30 {
 				return errors.New("--keep-days and --keep-mb take a number above zero")
 			}
-			return a.prune(given, before, save)
+			return a.prune(command.Context(), given, before, save)
 		},
 	}
 	flags := command.Flags()
@@ -110,7 +110,7 @@ func (a *app) pruneCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) prune(given audit.Retention, before time.Time, save bool) error {
+func (a *app) prune(ctx context.Context, given audit.Retention, before time.Time, save bool) error {
 	log := a.auditLog()
 	limits, err := log.Retention()
 	if limits = (audit.Retention{Days: cmp.Or(given.Days, limits.Days), Bytes: cmp.Or(given.Bytes<<20, limits.Bytes)}); save {
@@ -121,6 +121,7 @@ func (a *app) prune(given audit.Retention, before time.Time, save bool) error {
 	}
 	cut := log.Cut(limits, uplink.AwaitedFrom(a.signIn, log)())
 	cut.Before = cmp.Or(before, cut.Before)
+	cut.Checkpoints, _ = uplink.Checkpoints(ctx, a.signIn, log) // verify says so if some went unchecked
 	pruning, err := log.Prune(cmp.Or(a.sessionKey, audit.NewID()), cut)
 	if err != nil {
 		return err

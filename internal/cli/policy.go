@@ -86,6 +86,9 @@ func (a *app) readPolicy(paths []string) (dir string, files layer.Files, err err
 	if fault != nil {
 		return "", nil, a.showFault(dir, fault)
 	}
+	for _, remark := range layer.Remarks(files) {
+		terminal.Say(a.errOut, "Notice: %s", remark)
+	}
 	return dir, files, nil
 }
 

@@ -131,7 +131,7 @@ func (a *app) showExplained(e tools.Explanation) error {
 			terminal.Say(w, "%s:%d\t%s\t%s", rule.File, rule.Line, rule.Rule, secret.MaskText(rule.Value))
 		}
 		if len(e.Rules) == 0 {
-			terminal.Say(w, "No administrator's rule gave a value, of %s that apply here.", text.Count(len(e.Input.Layers), "layer"))
+			terminal.Say(w, "No administrator's rule gave a value. Layers that apply here: %d.", len(e.Input.Layers))
 		}
 	})
 	return nil

@@ -104,11 +104,17 @@ func (a *app) showReplay(result replay.Result) error {
 		}
 	}
 	terminal.Say(a.out, "%d of %s would change.", result.Changed, text.Count(result.Replayed, "recorded call"))
+	if result.Replayed > 0 {
+		terminal.Say(a.out, "It took the place of this layer: %s. --layer names another.", text.List(result.Layers))
+	}
+	if result.Above > 0 {
+		terminal.Say(a.out, "Scans from a folder above, which it may change and which cannot be replayed: %d.", result.Above)
+	}
 	if result.Inexact > 0 {
-		terminal.Say(a.out, "%d were replayed inexactly, because the log holds only a mask or a hash of some argument.", result.Inexact)
+		terminal.Say(a.out, "Replayed inexactly, because the log holds only a mask or a hash of some argument: %d.", result.Inexact)
 	}
 	if result.Elsewhere > 0 {
-		terminal.Say(a.out, "%d more were made outside this policy's folder.", result.Elsewhere)
+		terminal.Say(a.out, "Made outside this policy's folder: %d.", result.Elsewhere)
 	}
 	return nil
 }

@@ -22,7 +22,6 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/iris/iris/internal/secret"
-	"github.com/iris/iris/internal/text"
 	"github.com/iris/iris/rego"
 )
 
@@ -133,9 +132,14 @@ func compile(files Files) (*compiled, *Fault) {
 	if fault != nil {
 		return nil, fault
 	}
-	c := &compiled{}
-	if c.rules, fault = rulesOf(modules, files); fault != nil {
+	c, s := &compiled{rules: map[string]*ast.Location{}}, surveyOf(modules)
+	if fault = s.mistake(store); fault != nil {
 		return nil, fault
+	}
+	for _, rule := range slices.Backward(s.rules) {
+		if isOurs(rule) && slices.Contains(ruleNames, nameOf(rule)) {
+			c.rules[nameOf(rule)] = rule.Location
+		}
 	}
 	var bindings []string
 	for name := range c.rules {
@@ -155,50 +159,6 @@ func compile(files Files) (*compiled, *Fault) {
 		return nil, faultOf(err, "")
 	}
 	return c, nil
-}
-
-// rulesOf also refuses the mistakes that would otherwise restrict nothing, in silence.
-func rulesOf(modules map[string]*ast.Module, files Files) (map[string]*ast.Location, *Fault) {
-	rules, hasPackage := map[string]*ast.Location{}, false
-	names := slices.Sorted(maps.Keys(modules))
-	for _, file := range names {
-		module := modules[file]
-		isOurs := module.Package.Path.String() == packagePath
-		hasPackage = hasPackage || isOurs
-		for _, rule := range module.Rules {
-			name := rule.Head.Ref()[0].String()
-			if reason := mistakeIn(rule, isOurs, files); reason != "" {
-				return nil, &Fault{file, rule.Location.Row, reason}
-			}
-			if isOurs && slices.Contains(ruleNames, name) && rules[name] == nil {
-				rules[name] = rule.Location
-			}
-		}
-	}
-	if !hasPackage && len(names) > 0 {
-		return nil, &Fault{names[0], modules[names[0]].Package.Location.Row, "no file of this policy is in package iris.policy"}
-	}
-	return rules, nil
-}
-
-func mistakeIn(rule *ast.Rule, isOurs bool, files Files) string {
-	name := rule.Head.Ref()[0].String()
-	nearest, isSet := text.Nearest(name, ruleNames), rule.Head.RuleKind() == ast.MultiValue
-	isUsedAs := func(prefixes ...string) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Values(files)), func(source string) bool {
-			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.Contains(source, prefix+name) })
-		})
-	}
-	switch {
-	case !isOurs && name == nearest && isSet && !isUsedAs("."):
-		return fmt.Sprintf("%s has no effect outside package iris.policy", name)
-	case !isOurs:
-	case name == nearest && (len(rule.Head.Args) > 0 || !isSet && rule.Head.Value != nil && ast.IsScalar(rule.Head.Value.Value)):
-		return fmt.Sprintf(`%s must be a set of strings: write %s contains "…" if { … }`, name, name)
-	case name != nearest && isSet && text.Distance(name, nearest) <= 1 && !isUsedAs(" ", "(", "."):
-		return fmt.Sprintf("%s is no rule that Iris reads; the nearest is %s", name, nearest)
-	}
-	return ""
 }
 
 // faultOf keeps an error's message and place. It drops the line of source that OPA quotes.

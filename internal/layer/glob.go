@@ -14,6 +14,7 @@ var globEscapes = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`
 // anchored turns a policy's glob into one for absolute paths. As in .gitignore, one with no slash
 // before its end matches a name at any depth.
 func anchored(base, glob string) (pattern string, valid bool) {
+	negated := strings.HasPrefix(glob, "!")
 	if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") && glob != "." {
 		glob = "**/" + glob
 	}
@@ -22,7 +23,7 @@ func anchored(base, glob string) (pattern string, valid bool) {
 		glob = "**"
 	}
 	return globEscapes.Replace(strings.TrimSuffix(filepath.ToSlash(base), "/")) + "/" + glob,
-		glob != "**/" && doublestar.ValidatePattern(glob) && !slices.Contains(strings.Split(glob, "/"), "..")
+		glob != "**/" && !negated && doublestar.ValidatePattern(glob) && !slices.Contains(strings.Split(glob, "/"), "..")
 }
 
 func folded(text string) string { return strings.ToLower(norm.NFC.String(text)) }

@@ -60,6 +60,7 @@ func TestAFaultHasItsFileAndLine(t *testing.T) {
 		`deny contains 1`:                                               "p.rego:2: deny must be a set",
 		`withold contains "a"`:                                          "the nearest is withhold",
 		`withhold contains "../a"`:                                      "no glob of paths below its folder",
+		`withhold contains "!src"`:                                      "none can be negated",
 		`read_only contains "a/["`:                                      "no glob",
 		`deny contains "d" if to_number(input.call.path) > 1`:           "p.rego:2: to_number",
 		`deny contains "d" if { some a in ten; some b in ten; some c in ten; some d in ten; some e in ten; some f in ten; some g in ten; some h in ten; a+b+c+d+e+f+g+h < 0 }` + "\nten := " + ten: "took more than 250ms",
@@ -79,14 +80,25 @@ func TestAFaultHasItsFileAndLine(t *testing.T) {
 
 func TestAPolicyThatWouldRestrictNothingIsAFault(t *testing.T) {
 	for want, files := range map[string]Files{
-		"no effect outside package iris.policy": {"a.rego": "package iris.polcy\ndeny contains \"d\""},
-		"no file of this policy":                {"a.rego": "package iris.gateway\ndecision := {}"},
-		"data.json:2: it is not a JSON object":  {"a.rego": heading, "data.json": "{\n,}"},
-		"data.iris is for rules":                {"a.rego": heading, "iris/data.json": "{}"},
+		"no effect outside package iris.policy":         {"a.rego": "package iris.polcy\ndeny contains \"d\""},
+		"no rule of this policy":                        {"a.rego": "package iris.gateway\ndecision := {}"},
+		"data.json:2: it is not a JSON object":          {"a.rego": heading, "data.json": "{\n,}"},
+		"nearest is withhold":                           {"a.rego": heading + "# Keep it withheld.\nwithheld := {\"a\"}"},
+		"nearest is warn":                               {"a.rego": heading + "warning contains \"a\""},
+		"c.rego:2: deny has no effect":                  {"a.rego": heading + "import data.lib\ndeny contains lib.deny[_]", "b.rego": "package lib\ndeny contains \"a\"", "c.rego": "package iris.polcy\ndeny contains \"b\""},
+		"data.paths is no rule, and is in no data.json": {"a.rego": heading + "withhold contains p if some p in data.paths"},
+		"data.iris is for rules":                        {"a.rego": heading, "iris/data.json": "{}"},
 	} {
 		if fault := Check(files); fault == nil || !strings.Contains(fault.Error(), want) {
 			t.Errorf("want %q, got %v", want, fault)
 		}
+	}
+}
+
+func TestARuleThatNothingReadsIsRemarkedOn(t *testing.T) {
+	files := Files{"a.rego": heading + "default allow := false\ndenied contains \"a\"\ndeny contains m if some m in denied\ndeny contains data.teams[_].deny[_]", "b.rego": "package teams.pay\ndeny contains \"b\""}
+	if got := Remarks(files); Check(files) != nil || len(got) != 1 || !strings.HasPrefix(got[0], "a.rego:2: allow has no effect") {
+		t.Errorf("got %q, %v", got, Check(files))
 	}
 }
 
@@ -146,7 +158,7 @@ func TestTheStarterAndTheExamplesPassTheirTests(t *testing.T) {
 	}
 	for _, dir := range dirs {
 		files, _ := Read(dir, ReadOptions{WithTests: true})
-		if run, fault := Test(t.Context(), files); fault != nil || Try(files) != nil || run.Failed > 0 || run.Coverage != 100 || len(dirs) < 7 {
+		if run, fault := Test(t.Context(), files); fault != nil || Try(files) != nil || Remarks(files) != nil || run.Failed > 0 || run.Coverage != 100 || len(dirs) < 7 {
 			t.Errorf("%s: got %+v, %v", dir, run, fault)
 		}
 	}

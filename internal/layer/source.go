@@ -81,8 +81,12 @@ func (j *Judge) fill(l *policy.Layer, s Source) *Fault {
 			return fault
 		}
 		for _, firing := range trace.firings {
-			firing.File = s.fileName(firing.File)
-			*j.Firings = append(*j.Firings, firing)
+			if firing.File = s.fileName(firing.File); s.OnlyCommitted {
+				firing.File = "HEAD:" + firing.File
+			}
+			if !slices.Contains(*j.Firings, firing) {
+				*j.Firings = append(*j.Firings, firing)
+			}
 		}
 		l.Deny, l.Warn = merged(l.Deny, v["deny"]), merged(l.Warn, v["warn"])
 		if fault := c.anchor(l, v, s.Base); fault != nil {
@@ -98,7 +102,7 @@ func (c *compiled) anchor(l *policy.Layer, v verdict, base string) *Fault {
 		for _, glob := range v[rule] {
 			pattern, valid := anchored(base, glob)
 			if *list = merged(*list, []string{pattern}); !valid {
-				return c.faultAt(rule, fmt.Sprintf("%s gave %q, which is no glob of paths below its folder", rule, glob))
+				return c.faultAt(rule, fmt.Sprintf("%s gave %q, which is no glob of paths below its folder; none can be negated", rule, glob))
 			}
 		}
 	}

@@ -21,7 +21,7 @@ type Candidate struct {
 	Name  string
 	Files layer.Files
 	// Kind is "" to take the layer that had this very policy, or else the organisation's for a server's
-	// records and the repository's for this machine's.
+	// records and for a call that had only that, and otherwise the repository's.
 	Kind string
 	// Home is set for a repository's own policy, and limits it to the calls there.
 	Home *Home
@@ -36,9 +36,13 @@ type Result struct {
 	// Inexact counts those whose arguments were masked or hashed in the log.
 	Inexact int `json:"inexact"`
 	// Elsewhere counts those that it does not bear on.
-	Elsewhere int      `json:"elsewhere"`
-	Changed   int      `json:"changed"`
-	Changes   []Change `json:"changes"`
+	Elsewhere int `json:"elsewhere"`
+	// Above counts the scans from a folder above its own, which it may bear on and which cannot be replayed.
+	Above int `json:"above"`
+	// Layers are the kinds whose place it took.
+	Layers  []string `json:"layers"`
+	Changed int      `json:"changed"`
+	Changes []Change `json:"changes"`
 }
 
 // A Change is one call that would be answered otherwise. Before and After are "allow" or a code.
@@ -58,7 +62,7 @@ type Change struct {
 
 // Run lists up to most changes, or with zero all, and counts the rest.
 func (c Candidate) Run(ctx context.Context, entries trail.Entries, most int) (Result, error) {
-	result, engine, digest := Result{Changes: []Change{}}, policy.NewEngine(), layer.Digest(c.Files.Bundle())
+	result, engine, digest := Result{Changes: []Change{}, Layers: []string{}}, policy.NewEngine(), layer.Digest(c.Files.Bundle())
 	for e, err := range entries {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return result, err
@@ -67,12 +71,8 @@ func (c Candidate) Run(ctx context.Context, entries trail.Entries, most int) (Re
 			continue
 		}
 		source, applies := c.sourceFor(e, digest)
-		if !applies {
-			result.Elsewhere++
+		if result.count(e, source, applies); !applies {
 			continue
-		}
-		if result.Replayed++; e.Inexact {
-			result.Inexact++
 		}
 		if change := compare(ctx, engine, e, source, digest); len(change.Why) > 0 {
 			if result.Changed++; most == 0 || len(result.Changes) < most {
@@ -83,9 +83,29 @@ func (c Candidate) Run(ctx context.Context, entries trail.Entries, most int) (Re
 	return result, nil
 }
 
+func (r *Result) count(e trail.Entry, source layer.Source, applies bool) {
+	_, isAbove := workspace.Within(filepath.Join(e.Root, e.Facts.Call.Path), source.Base)
+	switch {
+	case applies:
+		if r.Replayed++; e.Inexact {
+			r.Inexact++
+		}
+		if !slices.Contains(r.Layers, source.Kind) {
+			r.Layers = append(r.Layers, source.Kind)
+		}
+	case isAbove && e.Verdict == "allow" && e.Facts.Call.Repository:
+		r.Above++
+	default:
+		r.Elsewhere++
+	}
+}
+
 func (c Candidate) sourceFor(e trail.Entry, digest string) (layer.Source, bool) {
 	source := layer.Source{Kind: c.Kind, Name: c.Name, Base: cmp.Or(e.Top, e.Root), Files: c.Files}
 	same := slices.IndexFunc(e.Facts.Layers, func(l policy.Layer) bool { return l.Digest == digest })
+	has := func(kind string) bool {
+		return slices.ContainsFunc(e.Facts.Layers, func(l policy.Layer) bool { return l.Kind == kind })
+	}
 	switch {
 	case c.Home != nil:
 		if source.Kind, source.Base = layer.Repository, c.Home.Path; c.Home.Remote != "" && c.Home.Remote == e.Facts.Repository.Remote {
@@ -96,7 +116,7 @@ func (c Candidate) sourceFor(e trail.Entry, digest string) (layer.Source, bool) 
 	case c.Kind != "":
 	case same >= 0:
 		source.Kind, source.Base = e.Facts.Layers[same].Kind, e.Facts.Layers[same].Base
-	case e.Member != "":
+	case e.Member != "" || has(layer.Organisation) && !has(layer.Repository):
 		source.Kind = layer.Organisation
 	default:
 		source.Kind = layer.Repository
@@ -105,7 +125,7 @@ func (c Candidate) sourceFor(e trail.Entry, digest string) (layer.Source, bool) 
 }
 
 func isReplacedBy(source layer.Source, l policy.Layer) bool {
-	return l.Kind == source.Kind && l.Base == source.Base
+	return l.Kind == source.Kind && (l.Base == source.Base || l.Kind != layer.Repository)
 }
 
 // compare decides both inputs with today's built-in policy, so that only the candidate makes a difference.
@@ -115,22 +135,30 @@ func compare(ctx context.Context, engine *policy.Engine, e trail.Entry, source l
 	if e.Facts.Call.Path != "" {
 		judge.Paths = append([]string{filepath.Join(e.Root, e.Facts.Call.Path)}, e.Spellings...)
 	}
-	verdict, problem := judge.Verdict(source)
-	input, placed := e.Facts, false
+	input, placed := e.Facts, map[string]bool{}
 	input.Layers = nil
+	var problem *policy.Problem
+	// The machine's layers have a verdict for each repository around the path.
+	place := func(l policy.Layer) {
+		if source.Base = l.Base; !placed[l.Base] {
+			verdict, own := judge.Verdict(source)
+			verdict.WithholdsFault = l.WithholdsFault && verdict.WithholdsPath
+			input.Layers, problem, placed[l.Base] = append(input.Layers, verdict), cmp.Or(problem, own), true
+		}
+	}
 	for _, l := range e.Facts.Layers {
 		switch {
 		case !isReplacedBy(source, l):
 			input.Layers = append(input.Layers, l)
 		case e.Inexact && l.Digest == digest && !l.Broken:
 			// The same policy saw the whole arguments then, and so knew better than it can now.
-			input.Layers, placed, problem = append(input.Layers, l), true, nil
-		case !placed:
-			input.Layers, placed = append(input.Layers, verdict), true
+			input.Layers, placed[l.Base] = append(input.Layers, l), true
+		default:
+			place(l)
 		}
 	}
-	if !placed {
-		input.Layers = append(input.Layers, verdict)
+	if len(placed) == 0 {
+		place(policy.Layer{Base: source.Base})
 	}
 	if input.Problems.Policy = cmp.Or(problem, input.Problems.Policy); !slices.ContainsFunc(input.Layers, func(l policy.Layer) bool { return l.Broken }) {
 		input.Problems.Policy = nil

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -43,7 +44,22 @@ func Parse(line []byte) (e Entry, ok bool) {
 		// What cannot be read is left blank; verifying finds the damage.
 		_, _ = json.Unmarshal(e.Input, &e.Facts), json.Unmarshal(e.Result, &e.Answer)
 	}
+	if e.Outcome != nil && e.Outcome.Reach != nil {
+		reach := e.Outcome.Reach
+		e.Facts.Call, e.Facts.Repository.Remote = policy.Call{Agent: reach.Agent, Client: reach.Client, Surface: reach.Surface}, reach.Remote
+	}
 	return e, true
+}
+
+// Placed holds for a record that says who called, and where: a decision, or an outcome with a Reach.
+func (e Entry) Placed() bool { return e.Decision != nil || e.Outcome != nil && e.Outcome.Reach != nil }
+
+// folders gives the path that a Placed record is about, and the top of its repository or project.
+func (e Entry) folders() (named, top string) {
+	if e.Decision == nil {
+		return e.Outcome.Reach.Folder, e.Outcome.Reach.Folder
+	}
+	return filepath.Join(e.Root, e.Facts.Call.Path), cmp.Or(e.Top, e.Root)
 }
 
 // OfLog yields a machine's own records. It tells damaged of each line that is none.
@@ -91,17 +107,20 @@ func (e Entry) Who() string {
 	return cmp.Or(e.Member, e.Email, e.Subject)
 }
 
-// Caller says who or what made a decision's call.
+// Caller says who or what made a Placed record's call.
 func (e Entry) Caller() string {
 	kind := "person"
 	if e.Facts.Call.Agent {
 		kind = "agent"
 	}
-	return strings.Join(strings.Fields(kind+" "+e.Client+" via "+e.Facts.Call.Surface), " ")
+	return strings.Join(strings.Fields(kind+" "+e.Facts.Call.Client+" via "+e.Facts.Call.Surface), " ")
 }
 
-// Repository is a decision's remote, or else its folder.
-func (e Entry) Repository() string { return cmp.Or(e.Facts.Repository.Remote, e.Top, e.Root) }
+// Repository is a Placed record's remote, or else its folder.
+func (e Entry) Repository() string {
+	_, top := e.folders()
+	return cmp.Or(e.Facts.Repository.Remote, top)
+}
 
 // Show prints an Entry on one line.
 func (e Entry) Show(w io.Writer) {
@@ -116,6 +135,8 @@ func (e Entry) describe() []string {
 	switch {
 	case e.Decision != nil:
 		return []string{e.DecisionID, cmp.Or(e.Code, e.Verdict), strings.TrimSpace(e.Tool + " " + e.Facts.Call.Path), "in " + e.Root, "by " + e.Caller()}
+	case e.Placed():
+		return []string{e.DecisionID, e.Outcome.Status, e.Tool, "reached into " + e.Repository(), "by " + e.Caller(), Summary(e.Outcome)}
 	case e.Outcome != nil:
 		return []string{e.DecisionID, cmp.Or(e.Outcome.Code, e.Outcome.Status), fmt.Sprintf("%.0f ms", e.Outcome.DurationMS), Summary(e.Outcome)}
 	case e.Auth != nil:

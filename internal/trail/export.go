@@ -60,8 +60,11 @@ func rowOf(e Entry) []string {
 		"seq": fmt.Sprint(e.Seq), "time": e.Time.Format(time.RFC3339), "type": e.Type, "member": e.Who(), "device": e.Device, "session": e.Session,
 		"decisionId": e.DecisionID, "tool": e.Tool, "projects": strings.Join(e.Projects, " "), "detail": strings.TrimSpace(strings.Join(e.describe(), " ")),
 	}
+	if e.Placed() {
+		cells["caller"], cells["repository"] = e.Caller(), e.Repository()
+	}
 	if e.Decision != nil {
-		cells["caller"], cells["repository"], cells["path"], cells["verdict"], cells["code"], cells["detail"] = e.Caller(), e.Repository(), e.Facts.Call.Path, e.Verdict, e.Code, e.Told()
+		cells["path"], cells["verdict"], cells["code"], cells["detail"] = e.Facts.Call.Path, e.Verdict, e.Code, e.Told()
 	}
 	if o := e.Outcome; o != nil {
 		var written, sent []string

@@ -125,10 +125,14 @@ func (f Filter) picks(e Entry) bool {
 		!is(f.Tool, e.Tool) && !is("iris_"+f.Tool, e.Tool) || !is(f.Member, e.Who()) || f.Project != "" && !slices.Contains(e.Projects, f.Project) {
 		return false
 	}
-	if e.Decision == nil {
-		return f.Repository+f.Verdict == "" && (!f.OnlyAgents || e.Outcome != nil && e.Outcome.Agent)
+	if !e.Placed() {
+		return f.Repository+f.Verdict == "" && !f.OnlyAgents
 	}
-	return (is(f.Verdict, e.Verdict) || is(f.Verdict, e.Code)) && (!f.OnlyAgents || e.Facts.Call.Agent) && f.picksRepository(e)
+	verdict, code := "allow", ""
+	if e.Decision != nil {
+		verdict, code = e.Verdict, e.Code
+	}
+	return (is(f.Verdict, verdict) || is(f.Verdict, code)) && (!f.OnlyAgents || e.Facts.Call.Agent) && f.picksRepository(e)
 }
 
 func (f Filter) picksRepository(e Entry) bool {
@@ -136,6 +140,7 @@ func (f Filter) picksRepository(e Entry) bool {
 		return strings.HasPrefix(dir+string(os.PathSeparator), f.Repository+string(os.PathSeparator))
 	}
 	remote := git.NormaliseRemote(f.Repository)
-	return f.Repository == "" || below(filepath.Join(e.Root, e.Facts.Call.Path)) || strings.HasSuffix("/"+e.Facts.Repository.Remote, "/"+remote) ||
-		path.Base(filepath.ToSlash(e.Top)) == f.Repository
+	named, top := e.folders()
+	return f.Repository == "" || below(named) || strings.HasSuffix("/"+e.Facts.Repository.Remote, "/"+remote) ||
+		path.Base(filepath.ToSlash(top)) == f.Repository
 }

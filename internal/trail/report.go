@@ -97,7 +97,7 @@ func (c *call) add(outcome *audit.Outcome) {
 	if c.Done == nil {
 		c.Done = outcome
 	} else if outcome != nil {
-		c.Done.Written = append(c.Done.Written, outcome.Written...)
+		c.Done.Written, c.Done.Sent = append(c.Done.Written, outcome.Written...), append(c.Done.Sent, outcome.Sent...)
 	}
 }
 

@@ -25,6 +25,8 @@ type Session struct {
 type sessions struct {
 	all   []*Session
 	byKey map[[2]string]*Session
+	// counted holds the calls' ids, since one can have several records.
+	counted map[string]bool
 }
 
 // add returns the session that a record of a call belongs to, and nil for any other record.
@@ -34,7 +36,7 @@ func (s *sessions) add(e Entry) *Session {
 	}
 	key := [2]string{e.Member, e.Session}
 	if s.byKey == nil {
-		s.byKey = map[[2]string]*Session{}
+		s.byKey, s.counted = map[[2]string]*Session{}, map[string]bool{}
 	}
 	if s.byKey[key] == nil {
 		s.byKey[key] = &Session{ID: e.Session, First: e.Time, Callers: []string{}, Repositories: []string{}}
@@ -43,10 +45,14 @@ func (s *sessions) add(e Entry) *Session {
 	session := s.byKey[key]
 	if session.Last, session.Member = e.Time, cmp.Or(e.Who(), session.Member); e.Outcome != nil {
 		session.FilesWritten, session.Lookups = session.FilesWritten+len(e.Outcome.Written), session.Lookups+len(e.Outcome.Sent)
+	} else if e.Verdict != "allow" {
+		session.Refusals++
+	}
+	if !e.Placed() {
 		return session
 	}
-	if session.Calls++; e.Verdict != "allow" {
-		session.Refusals++
+	if !s.counted[e.DecisionID] {
+		session.Calls, s.counted[e.DecisionID] = session.Calls+1, true
 	}
 	session.Callers, session.Repositories = withFew(session.Callers, e.Caller()), withFew(session.Repositories, e.Repository())
 	return session

@@ -22,10 +22,10 @@ import (
 func export(word string) string {
 	quoted, _ := json.Marshal(word)
 	return strings.ReplaceAll(`
-{"seq":1,"time":"2030-01-31T23:59:59Z","type":"decision","session":W,"decisionId":W,"tool":W,"projects":["billing"],"root":"/src/pay","client":W,"verdict":"allow","policy":{"builtin":"sha256:1"},"input":{"call":{"agent":true,"path":W},"repository":{"remote":"git.example/acme/pay"}},"result":{"notices":[W]},"member":W}
+{"seq":1,"time":"2030-01-31T23:59:59Z","type":"decision","session":W,"decisionId":W,"tool":W,"projects":["billing"],"root":"/src/pay","client":W,"verdict":"allow","policy":{"builtin":"sha256:1"},"input":{"call":{"agent":true,"path":W,"client":W},"repository":{"remote":"git.example/acme/pay"}},"result":{"notices":[W]},"member":W}
 {"seq":2,"time":"2030-02-01T00:00:01Z","type":"outcome","session":W,"decisionId":W,"tool":W,"outcome":{"status":"ok","written":[{"path":W,"before":W,"after":W}],"sent":[{"to":W,"what":W}]},"member":W}
 {"seq":3,"time":"2030-02-02T00:00:00Z","type":"decision","session":"s2","decisionId":"d2","tool":"iris_check","root":"/src/payroll","top":"/src/payroll","verdict":"refuse","code":"POLICY_DENIED","input":{},"result":{"refusal":{"message":W}},"member":"bo@acme.example"}
-{"seq":4,"time":"2030-02-03T00:00:00Z","type":"outcome","session":"s3","decisionId":"d3","projects":["billing"],"outcome":{"status":"ok","agent":true},"member":"bo@acme.example"}
+{"seq":4,"time":"2030-02-03T00:00:00Z","type":"outcome","session":"s3","decisionId":"d3","projects":["billing"],"outcome":{"status":"ok","reach":{"folder":"/src/all/ledger","agent":true}},"member":"bo@acme.example"}
 `, "W", string(quoted))
 }
 
@@ -34,7 +34,7 @@ func entriesOf(word string) Entries { return OfExport(strings.NewReader(export(w
 func TestFilters(t *testing.T) {
 	for arguments, want := range map[string][]uint64{
 		"": {1, 2, 3, 4}, "--until 2030-01-31": {1, 2}, "--since 2030-02-02": {3, 4}, "--session s2": {3}, "--tool check": {3}, "--verdict refuse": {3},
-		"--verdict POLICY_DENIED": {3}, "--verdict allow": {1, 2}, "--member BO@acme.example": {3, 4}, "--project billing --agents-only": {1, 2, 4},
+		"--verdict POLICY_DENIED": {3}, "--repository ledger": {4}, "--verdict allow": {1, 2, 4}, "--member BO@acme.example": {3, 4}, "--project billing --agents-only": {1, 2, 4},
 		"--repository /src/pay": {1, 2}, "--repository acme/pay.git": {1, 2}, "--repository https://git.example/acme/pay.git": {1, 2},
 		"--repository git@git.example:acme/pay.git": {1, 2}, "--repository payroll": {3}, "--repository roll": nil,
 	} {
@@ -116,7 +116,7 @@ func TestTheReportShowsTextAsText(t *testing.T) {
 	if !slices.Equal(elements, plain) || strings.Count(words, markup) < 15 || strings.Contains(words, "\u202e") {
 		t.Errorf("got %v\n%s", elements, words)
 	}
-	for _, want := range []string{"3 Sessions 2 Calls 1 Refusals 1 Files changed 1 Network requests", "own edits and shell commands are not in this report"} {
+	for _, want := range []string{"3 Sessions 3 Calls 1 Refusals 1 Files changed 1 Network requests", "own edits and shell commands are not in this report"} {
 		if !strings.Contains(words, want) {
 			t.Errorf("want %q in %s", want, words)
 		}

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/iris/iris/auth"
-	"github.com/iris/iris/entitlement"
 	"github.com/iris/iris/internal/audit"
 	"github.com/iris/iris/internal/protocol"
 	"github.com/iris/iris/internal/state"
@@ -22,7 +21,10 @@ import (
 
 // Checkpoints returns those that the server keeps of this log, or auth.ErrNoServer.
 func Checkpoints(ctx context.Context, signIn *auth.Store, log *audit.Log) (all []protocol.Checkpoint, err error) {
-	if method := signIn.Facts().Method; method != "server" && method != "machine-token" {
+	if facts := signIn.Facts(); facts.Method != "server" && facts.Method != "machine-token" {
+		if at := slices.IndexFunc(facts.Memberships, func(m auth.Membership) bool { return !m.SignedIn }); at >= 0 {
+			return nil, errors.New("this machine is no longer signed in at " + facts.Memberships[at].Issuer)
+		}
 		return nil, auth.ErrNoServer
 	}
 	id, err := log.ID()
@@ -37,7 +39,9 @@ func Checkpoints(ctx context.Context, signIn *auth.Store, log *audit.Log) (all [
 // progress is a note of what the server last said. The server's own count decides where an upload starts.
 type progress struct {
 	Through map[string]uint64 `json:"through"`
-	Tried   time.Time         `json:"tried"`
+	// Projects are those whose records up to there were sent whole.
+	Projects map[string][]string `json:"projects"`
+	Tried    time.Time           `json:"tried"`
 }
 
 var progressFile = state.File[progress]{Name: "uploads.json", Version: 1, Hasty: true}
@@ -87,13 +91,21 @@ func Flush(ctx context.Context, signIn *auth.Store, log *audit.Log) (sent int, f
 		return 0, err
 	}
 	known, _ := progressFile.Read(dir)
-	if known.Tried = time.Now(); known.Through == nil {
-		known.Through = map[string]uint64{}
+	if known.Tried = time.Now(); known.Through == nil || known.Projects == nil {
+		known.Through, known.Projects = map[string]uint64{}, map[string][]string{}
 	}
 	for _, m := range collecting(signIn.Facts()) {
 		if m.SignedIn {
-			u := upload{signIn: signIn, log: log, id: id, org: m.Organisation, through: known.Through[keyOf(m)]}
-			failed = errors.Join(failed, u.run(ctx))
+			u := upload{signIn: signIn, log: log, id: id, org: m.ID, through: known.Through[keyOf(m)]}
+			for _, project := range m.Projects {
+				if u.projects = append(u.projects, project.ID); !slices.Contains(known.Projects[keyOf(m)], project.ID) {
+					u.newProjects = append(u.newProjects, project.ID)
+				}
+			}
+			err := u.run(ctx)
+			if failed = errors.Join(failed, err); err == nil {
+				known.Projects[keyOf(m)] = u.projects
+			}
 			known.Through[keyOf(m)], sent = u.through, sent+u.sent
 		}
 	}
@@ -103,10 +115,11 @@ func Flush(ctx context.Context, signIn *auth.Store, log *audit.Log) (sent int, f
 type upload struct {
 	signIn  *auth.Store
 	log     *audit.Log
-	id      string
-	org     entitlement.Organisation
-	through uint64
-	sent    int
+	id, org string
+	// newProjects are those of the projects whose earlier records may have gone as hashes alone.
+	projects, newProjects []string
+	through               uint64
+	sent                  int
 }
 
 // run first sends nothing, which tells the server that this device is alive and us where it stands.
@@ -116,13 +129,16 @@ func (u *upload) run(ctx context.Context) error {
 		return err
 	}
 	var batch []protocol.Record
-	size, last := 0, u.through
-	for line, err := range u.log.LinesFrom(u.through + 1) {
+	size, held, from, last := 0, u.through, u.through+1, uint64(0)
+	if u.newProjects != nil {
+		from = 0
+	}
+	for line, err := range u.log.LinesFrom(from) {
 		if err != nil {
 			return err
 		}
 		// A line that is damaged or out of order is left out, and shows at the server as a gap.
-		if record, ok := u.recordOf(line.Raw); ok && record.Seq > last {
+		if record, ok := u.recordOf(line.Raw, held); ok && record.Seq > last {
 			batch, size, last = append(batch, record), size+perRecord+len(record.Line), record.Seq
 		}
 		if size >= batchBytes {
@@ -138,7 +154,8 @@ func (u *upload) run(ctx context.Context) error {
 	return u.send(ctx, batch)
 }
 
-func (u *upload) recordOf(line []byte) (protocol.Record, bool) {
+// recordOf is false for one that the server has, up to held, unless it can now have the line.
+func (u *upload) recordOf(line []byte, held uint64) (protocol.Record, bool) {
 	var fields struct {
 		Seq      uint64
 		Prev     string
@@ -146,17 +163,20 @@ func (u *upload) recordOf(line []byte) (protocol.Record, bool) {
 	}
 	err := json.Unmarshal(line, &fields)
 	record := protocol.Record{Seq: fields.Seq, Prev: fields.Prev, Hash: fmt.Sprintf("%x", sha256.Sum256(line))}
-	if slices.ContainsFunc(u.org.Projects, func(p entitlement.Project) bool { return slices.Contains(fields.Projects, p.ID) }) {
+	isOf := func(projects []string) bool {
+		return slices.ContainsFunc(fields.Projects, func(id string) bool { return slices.Contains(projects, id) })
+	}
+	if isOf(u.projects) {
 		record.Line = string(line)
 	}
-	return record, err == nil && record.IsSound()
+	return record, err == nil && (record.Seq > held || isOf(u.newProjects)) && record.IsSound()
 }
 
 func (u *upload) send(ctx context.Context, batch []protocol.Record) error {
-	encoded, _ := json.Marshal(protocol.Upload{Organisation: u.org.ID, Log: u.id, Records: batch}) // plain data always encodes
+	encoded, _ := json.Marshal(protocol.Upload{Organisation: u.org, Log: u.id, Records: batch}) // plain data always encodes
 	var reply protocol.UploadReply
 	if err := u.signIn.Post(ctx, protocol.UploadPath, url.Values{"upload": {string(encoded)}}, &reply); err != nil {
-		return fmt.Errorf("the audit records for %s were not all uploaded: %w", u.org.ID, err)
+		return fmt.Errorf("the audit records for %s were not all uploaded: %w", u.org, err)
 	}
 	u.through, u.sent = reply.Through, u.sent+len(batch)
 	return nil

@@ -4,5 +4,5 @@ package iris.policy
 deny contains $"Agents may not write on {input.repository.branch}. Create a branch first." if {
 	input.call.agent
 	input.call.writes
-	glob.match("{main,master,release/*}", ["/"], input.repository.branch)
+	glob.match("{main,master,release/**}", ["/"], input.repository.branch)
 }

@@ -76,6 +76,9 @@ func (a *app) publish(t task, org string) (store.Policy, error) {
 	if fault != nil {
 		return store.Policy{}, fmt.Errorf("nothing was published: %w", fault)
 	}
+	for _, remark := range layer.Remarks(files) {
+		terminal.Say(a.errOut, "Notice: %s", remark)
+	}
 	if run.Show(a.errOut); run.Failed > 0 {
 		return store.Policy{}, errors.New("nothing was published, because its tests fail")
 	}

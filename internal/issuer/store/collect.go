@@ -63,7 +63,7 @@ func (s *Store) Checkpoints(ctx context.Context, secret, log string, skip int) (
 }
 
 // Collect stores an upload, and returns the last record that is now held of its log. A record that is
-// already held is never replaced.
+// already held is never replaced, though its line may follow its hash.
 func (s *Store) Collect(ctx context.Context, secret string, upload protocol.Upload) (through uint64, err error) {
 	c, err := s.credentialInForce(ctx, secret)
 	if err != nil {
@@ -84,7 +84,8 @@ func (s *Store) Collect(ctx context.Context, secret string, upload protocol.Uplo
 	}
 	for _, r := range upload.Records {
 		if _, err := tx.ExecContext(ctx, `INSERT INTO audit_records (organisation, holder, log, seq, prev, hash, credential, at_ms, line)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (organisation, holder, log, seq)
+			DO UPDATE SET line = excluded.line, at_ms = excluded.at_ms WHERE audit_records.line = '' AND audit_records.hash = excluded.hash`,
 			upload.Organisation, c.holder(), upload.Log, int64(r.Seq), r.Prev, r.Hash, c.ID, timeOf(r.Line), r.Line); err != nil {
 			return 0, err
 		}

@@ -6,6 +6,13 @@ package iris.layers
 # description: The first denial, or the first layer that withholds the named path.
 refusal := array.concat(_denials, _withheld_paths)[0]
 
+# METADATA
+# description: Goes before the fault of a withheld file, whose message would show its name and content.
+concealment := _withheld_paths[0] if {
+	some layer in input.layers
+	layer.withholdsFault
+}
+
 _denials := [_denied(layer, message) |
 	some layer in input.layers
 	some message in layer.deny

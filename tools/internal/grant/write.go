@@ -16,6 +16,7 @@ import (
 
 	"github.com/iris/iris/internal/audit"
 	"github.com/iris/iris/internal/layer"
+	"github.com/iris/iris/internal/workspace"
 )
 
 // A Change replaces a file's bytes. A nil Before stands for a file that does not exist.
@@ -32,9 +33,12 @@ var controls = []string{
 // WriteObjection says why a file may not be written even by a call that may write, or returns "".
 func (g *Grant) WriteObjection(name string) string {
 	whole := strings.ToLower(strings.TrimPrefix(path.Join(strings.ReplaceAll(g.terms.View.Root, `\`, "/"), name), "/"))
+	// Agents keep whole checkouts in their own folders too.
+	if at := strings.LastIndex(whole, "/worktrees/"); at >= 0 {
+		whole = whole[at+1:]
+	}
 	switch {
-	case slices.ContainsFunc(controls, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, strings.ToLower(name)) }),
-		strings.Contains(whole, "/.iris/policy/"):
+	case slices.ContainsFunc(controls, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, whole) }):
 		return "Iris never writes its own settings or policy, or an agent's hooks."
 	case layer.Covers(g.standingOf(g.folderOf(name, false)).readOnly, g.absolute(name)):
 		return "An administrator's policy makes it read-only."
@@ -212,8 +216,8 @@ func (g *Grant) noteWritten(all []*staged) {
 // A Trace is what was done through a Grant, for the audit log.
 type Trace struct {
 	Written []audit.Written
-	// Projects are the ids of the folders that were entered.
-	Projects []string
+	// Entered are the folders that were looked at, and not withheld.
+	Entered []*workspace.Folder
 }
 
 // Trace is complete once the tool has returned.
@@ -222,10 +226,8 @@ func (g *Grant) Trace() Trace {
 	defer g.mu.Unlock()
 	trace := Trace{Written: g.written}
 	for folder, s := range g.standing {
-		for _, mark := range folder.Marks() {
-			if mark.ProjectID != "" && !s.withheld {
-				trace.Projects = append(trace.Projects, mark.ProjectID)
-			}
+		if !s.withheld {
+			trace.Entered = append(trace.Entered, folder)
 		}
 	}
 	return trace
