@@ -147,12 +147,13 @@ func (v *verifier) follow(line Line) bool {
 func (v *verifier) meetsCheckpoints(seq uint64, prev, hash string) bool {
 	for ; len(v.awaited) > 0 && v.awaited[0].Seq <= seq; v.awaited = v.awaited[1:] {
 		want, checkable := map[uint64]string{seq - 1: prev, seq: hash}[v.awaited[0].Seq]
-		if checkable && want != v.awaited[0].Hash {
-			return false
-		} else if checkable {
-			v.Checkpoints, v.LastCheckpoint = v.Checkpoints+1, v.awaited[0].Seq
-		} else {
+		switch {
+		case !checkable:
 			v.unchecked++
+		case want != v.awaited[0].Hash:
+			return false
+		default:
+			v.Checkpoints, v.LastCheckpoint = v.Checkpoints+1, v.awaited[0].Seq
 		}
 	}
 	return true

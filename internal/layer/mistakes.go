@@ -22,9 +22,7 @@ type survey struct {
 
 func surveyOf(modules map[string]*ast.Module) (s survey) {
 	for _, file := range slices.Sorted(maps.Keys(modules)) {
-		for _, rule := range modules[file].Rules {
-			s.rules = append(s.rules, rule)
-		}
+		s.rules = append(s.rules, modules[file].Rules...)
 	}
 	for _, rule := range s.rules {
 		s.addUses(rule)
