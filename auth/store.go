@@ -19,7 +19,7 @@ type Options struct {
 	ManagedDir string
 	// Now defaults to time.Now.
 	Now func() time.Time
-	// Getenv finds IRIS_LICENCE_TOKEN, IRIS_SERVER and IRIS_KEYRING. It defaults to os.Getenv.
+	// Getenv finds IRIS_LICENCE_TOKEN, IRIS_SERVER, IRIS_KEYRING and where lookups go. It defaults to os.Getenv.
 	Getenv func(string) string
 	// AuditHead, if set, gives the checkpoint of the audit log that is sent with each refresh.
 	AuditHead func() string
@@ -55,6 +55,9 @@ func Open(options Options) *Store {
 
 // Home is the state folder.
 func (s *Store) Home() string { return string(s.home) }
+
+// Getenv is that of the Options.
+func (s *Store) Getenv(name string) string { return s.getenv(name) }
 
 // locked runs a change to the sign-in files with other processes shut out.
 func (s *Store) locked(change func() error) error {

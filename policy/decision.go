@@ -30,6 +30,8 @@ type Refusal struct {
 	Feature     string      `json:"feature,omitempty"`
 	Upgrade     *Upgrade    `json:"upgrade,omitempty"`
 	Disclosure  *Disclosure `json:"disclosure,omitempty"`
+	// Action is what the package guard does about a package that this left unchecked.
+	Action string `json:"action,omitempty"`
 }
 
 // Error starts with the code, so that a client which shows only text still shows it.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/iris/iris/policy"
+	"github.com/iris/iris/tools/internal/grant"
 )
 
 // A Surface is the way a call came.
@@ -37,7 +38,12 @@ type Call struct {
 	MaxScan time.Duration
 	// Progress, if set, is told of each file of a scan.
 	Progress func(done, total int)
+	// OnStep, if set, is told of the phases of an audit of dependencies, from any goroutine.
+	OnStep func(Step)
 }
+
+// A Step has a Message, and how much is Done of a Total, which is zero while it is not known.
+type Step = grant.Step
 
 // A Refusal is a call that was refused, or a tool's error.
 type Refusal = policy.Refusal

@@ -22,14 +22,18 @@ func (g *Gateway) Tools() []Tool {
 		if tool.Unlisted {
 			continue
 		}
+		var required []string
 		properties := map[string]builtin.Parameter{}
 		for _, parameter := range tool.Accepts() {
-			properties[parameter.Name] = parameter
+			if properties[parameter.Name] = parameter; parameter.Required {
+				required = append(required, parameter.Name)
+			}
 		}
 		schema, _ := json.Marshal(struct { // plain data always encodes
 			Type       string                       `json:"type"`
 			Properties map[string]builtin.Parameter `json:"properties"`
-		}{"object", properties})
+			Required   []string                     `json:"required,omitempty"`
+		}{"object", properties, required})
 		listed = append(listed, Tool{
 			Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: schema, Writes: tool.Writes, Network: tool.Network,
 		})

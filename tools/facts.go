@@ -13,6 +13,7 @@ import (
 	"github.com/iris/iris/internal/preferences"
 	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/internal/text"
+	"github.com/iris/iris/internal/toolchain"
 	"github.com/iris/iris/internal/workspace"
 	"github.com/iris/iris/policy"
 	"github.com/iris/iris/tools/internal/builtin"
@@ -37,6 +38,8 @@ type facts struct {
 	paths         []string
 	folders       []*workspace.Folder
 	machineLayers []layer.Source
+	// toolchain is set for a tool that uses the network.
+	toolchain *toolchain.Settings
 
 	// The rest is what the tool came upon and did.
 	mu             sync.Mutex
@@ -56,6 +59,7 @@ func (g *Gateway) gather(ctx context.Context, id string, call Call) *facts {
 	f.addSignIn()
 	f.addHandle(g.handles)
 	f.addPlace(ctx, g.workspaces)
+	f.addNetwork(g.signIn.Getenv)
 	return f
 }
 
@@ -74,6 +78,7 @@ func (f *facts) addCall(tools []builtin.Tool) {
 	case f.tool.Run == nil:
 		reason, remedy = fmt.Sprintf("There is no tool called %q.", f.tool.Name), "List the tools, and call one of those."
 	default:
+		respell(arguments)
 		reason, remedy = f.tool.Check(arguments)
 	}
 	if reason != "" {

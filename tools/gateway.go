@@ -105,7 +105,10 @@ func (g *Gateway) run(ctx context.Context, f *facts, decision policy.Decision) (
 		Decided: *decision.Grant, View: f.view, Target: grant.Target{Path: f.input.Call.Path, Scope: f.input.Call.Scope},
 		Analyser: g.analyser, Home: g.home, Handles: g.handles, IsServer: f.call.Surface == MCP, Now: f.input.Now,
 		MaxResponseBytes: f.call.MaxResponseBytes, MaxScan: cmp.Or(f.call.MaxScan, builtin.MaxScanSeconds*time.Second),
-		Progress: f.call.Progress,
+		Progress: f.call.Progress, OnStep: f.call.OnStep,
+		LookupTerms: grant.LookupTerms{
+			Toolchain: f.toolchain, Getenv: g.signIn.Getenv, Disclosure: f.input.Consent.Disclosure, Here: f.folders[0], BrokenSettings: f.input.Problems.Config != nil,
+		},
 		DecideFolder: func(folder *workspace.Folder) (policy.Decision, bool) {
 			return g.decideFolder(context.WithoutCancel(ctx), f, folder)
 		},

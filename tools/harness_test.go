@@ -33,13 +33,15 @@ type bench struct {
 	root, managed string
 	clock         *testkit.Clock
 	acme          testkit.Issuer
+	variables     map[string]string
 	// template is what each call starts from: an agent's, over MCP.
 	template Call
 }
 
 func newBench(t testing.TB, project files) *bench {
 	b := &bench{t: t, root: testkit.Dir(t, project), managed: t.TempDir(), clock: &testkit.Clock{}, acme: testkit.NewIssuer(t, "https://iris.acme.example")}
-	b.Gateway = New(auth.Open(auth.Options{Home: t.TempDir(), ManagedDir: b.managed, Now: b.clock.Now, Getenv: testkit.Env(nil)}))
+	b.variables = map[string]string{"HOME": b.managed, "GOENV": "off"}
+	b.Gateway = New(auth.Open(auth.Options{Home: t.TempDir(), ManagedDir: b.managed, Now: b.clock.Now, Getenv: testkit.Env(b.variables)}))
 	b.template = Call{Root: b.root, Surface: MCP, Client: "test"}
 	t.Cleanup(b.Close)
 	return b

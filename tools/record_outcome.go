@@ -40,7 +40,7 @@ func (g *Gateway) recordOutcome(f *facts, outcome audit.Outcome) error {
 		place := f.placeOf(f.view.Folder(filepath.Dir(filepath.Join(f.view.Root, file.Path))))
 		written[place] = append(written[place], file)
 	}
-	outcome.Policy, outcome.Written = f.nestedPolicies, written[nil]
+	outcome.Policy, outcome.Written, outcome.Sent = f.nestedPolicies, written[nil], f.trace.Sent
 	err := g.appendOutcome(g.recordFor(f, audit.TypeOutcome), outcome)
 	delete(written, nil)
 	for _, place := range slices.SortedFunc(maps.Keys(written), func(a, b *workspace.Folder) int { return cmp.Compare(a.Path, b.Path) }) {

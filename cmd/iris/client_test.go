@@ -27,7 +27,11 @@ func newMachine(t *testing.T) machine { return machine{t: t, program: "iris", ho
 
 func (m machine) command(args ...string) *exec.Cmd {
 	command := exec.CommandContext(m.t.Context(), m.program, args...)
-	command.Dir, command.Env = m.t.TempDir(), append([]string{"PATH=" + os.Getenv("PATH"), "IRIS_HOME=" + m.home, "IRIS_KEYRING=off"}, m.env...)
+	command.Dir, command.Env = m.t.TempDir(), []string{"PATH=" + os.Getenv("PATH"), "IRIS_HOME=" + m.home}
+	for name, value := range testkit.Isolation() {
+		command.Env = append(command.Env, name+"="+value)
+	}
+	command.Env = append(command.Env, m.env...)
 	return command
 }
 

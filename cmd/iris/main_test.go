@@ -52,7 +52,9 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("IRIS_HOME", filepath.Join(env.WorkDir, "state"))
 			env.Setenv("TEST_MANAGED_DIR", filepath.Join(env.WorkDir, "managed"))
-			env.Setenv("IRIS_KEYRING", "off")
+			for name, value := range testkit.Isolation() {
+				env.Setenv(name, value)
+			}
 			env.Setenv("TOKEN", testkit.Token())
 			testkit.Write(t, filepath.Join(env.WorkDir, "acme"), map[string]string{
 				"keys.jwks":  string(acme.JWKS),

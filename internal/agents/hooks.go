@@ -14,8 +14,11 @@ import (
 // A Hook is one of Iris's, by the last word of its command.
 type Hook string
 
-// Finish verifies a refactor when the agent ends its turn.
-const Finish Hook = "finish"
+// Guard checks what a shell command would install. Finish verifies a refactor when the agent ends its turn.
+const (
+	Guard  Hook = "guard"
+	Finish Hook = "finish"
+)
 
 // hookFile is where and how a host lists its hooks.
 type hookFile struct {
@@ -25,6 +28,10 @@ type hookFile struct {
 	// entry is one hook's JSON, with a place for the command.
 	entry  string
 	events map[Hook]string
+	// shellTool matches the tools that the Guard is for, where the host takes a matcher.
+	shellTool string
+	// failsClosed says that a guard which cannot be started would deny every command.
+	failsClosed bool
 	// step is what the user must do before a new hook runs.
 	step string
 }
@@ -41,6 +48,17 @@ func (h Host) Takes(hook Hook) bool { return h.hooks.events[hook] != "" }
 // Arguments are those of the command that the host is to run.
 func (h Host) Arguments(hook Hook) string {
 	return "hook agent " + string(hook) + " --host " + h.Target
+}
+
+// In bash and in PowerShell alike.
+const neverFail = "; exit 0"
+
+// Ending goes after the command, so that a machine without Iris can still use a file that is committed.
+func (h Host) Ending(hook Hook) string {
+	if hook == Guard && h.hooks.failsClosed {
+		return neverFail
+	}
+	return ""
 }
 
 // A HookSettings is a host's hook file, open for editing.
@@ -93,7 +111,7 @@ func (s *HookSettings) commandIn(entry hujson.Value, hook Hook) string {
 	}
 	literal, _ := found.Value.(hujson.Literal)
 	// A command that goes on to do more is the user's own.
-	if _, rest, ours := strings.Cut(literal.String(), " "+s.host.Arguments(hook)); ours && (rest == "" || strings.HasPrefix(rest, " --home ")) {
+	if _, rest, ours := strings.Cut(strings.TrimSuffix(literal.String(), neverFail), " "+s.host.Arguments(hook)); ours && (rest == "" || strings.HasPrefix(rest, " --home ")) {
 		return literal.String()
 	}
 	return ""
@@ -119,7 +137,9 @@ func (s *HookSettings) Install(hook Hook, command string) (changed bool, err err
 	quoted, _ := json.Marshal(command)
 	file := s.host.hooks
 	entry := fmt.Sprintf(file.entry, quoted)
-	if file.nested {
+	if file.nested && hook == Guard {
+		entry = fmt.Sprintf(`{"matcher":%q,"hooks":[%s]}`, file.shellTool, entry)
+	} else if file.nested {
 		entry = `{"hooks":[` + entry + `]}`
 	}
 	if file.versioned && !slices.ContainsFunc(s.top().Members, isNamed("version")) {

@@ -43,13 +43,16 @@ var hosts = []Host{
 	{
 		Name: "claude-code", Target: "claude", RulesFile: "CLAUDE.md", signs: []string{".claude", "CLAUDE.md"},
 		MaxResponseBytes: usualResponseBytes, client: "claude-code", variables: []string{"CLAUDECODE"},
-		hooks: hookFile{name: ".claude/settings.json", nested: true, entry: nestedEntry, events: map[Hook]string{Finish: "Stop"}},
+		// Copilot's CLI runs these hooks too, and fails closed.
+		hooks: hookFile{
+			name: ".claude/settings.json", nested: true, entry: nestedEntry, events: map[Hook]string{Guard: "PreToolUse", Finish: "Stop"}, shellTool: "Bash|PowerShell", failsClosed: true,
+		},
 	},
 	{
 		Name: "codex", Target: "codex", RulesFile: "AGENTS.md", signs: []string{".codex"},
 		MaxResponseBytes: 9_500, MaxScan: usualScan, client: "codex", variables: []string{"CODEX_SANDBOX", "CODEX_THREAD_ID"},
 		hooks: hookFile{
-			name: ".codex/hooks.json", nested: true, entry: nestedEntry, events: map[Hook]string{Finish: "Stop"},
+			name: ".codex/hooks.json", nested: true, entry: nestedEntry, events: map[Hook]string{Guard: "PreToolUse", Finish: "Stop"}, shellTool: "Bash",
 			step: "Codex skips a new or changed hook until you approve it: trust the project, then open /hooks in Codex.",
 		},
 	},
@@ -57,27 +60,31 @@ var hosts = []Host{
 		Name: "gemini", Target: "gemini", RulesFile: "GEMINI.md", signs: []string{".gemini", "GEMINI.md"},
 		MaxResponseBytes: usualResponseBytes, MaxScan: 9 * time.Minute, client: "gemini-cli", variables: []string{"GEMINI_CLI"},
 		hooks: hookFile{
-			name: ".gemini/settings.json", nested: true, entry: `{"type":"command","command":%s,"timeout":120000}`, events: map[Hook]string{Finish: "AfterAgent"},
+			name: ".gemini/settings.json", nested: true, entry: `{"type":"command","command":%s,"timeout":120000}`,
+			events: map[Hook]string{Guard: "BeforeTool", Finish: "AfterAgent"}, shellTool: "run_shell_command", failsClosed: true,
 			step: "Gemini CLI warns of a new or changed hook at its next start; that is this one.",
 		},
 	},
 	{
 		Name: "copilot", Target: "copilot", RulesFile: ".github/copilot-instructions.md", signs: []string{".github/hooks", ".github/copilot-instructions.md"},
 		MaxResponseBytes: 20_000, MaxScan: usualScan, client: "copilot", variables: []string{"COPILOT_CLI"},
-		hooks: hookFile{name: ".github/hooks/iris.json", versioned: true, entry: nestedEntry, events: map[Hook]string{Finish: "agentStop"}},
+		hooks: hookFile{name: ".github/hooks/iris.json", versioned: true, entry: nestedEntry, events: map[Hook]string{Guard: "preToolUse", Finish: "agentStop"}, failsClosed: true},
 	},
 	{
 		Name: "cursor", Target: "cursor", RulesFile: ".cursor/rules/iris.mdc", signs: []string{".cursor"},
 		MaxResponseBytes: usualResponseBytes, MaxScan: usualScan, client: "cursor", variables: []string{"CURSOR_AGENT"},
 		hooks: hookFile{
-			name: ".cursor/hooks.json", versioned: true, entry: `{"command":%s,"timeout":120}`, events: map[Hook]string{Finish: "stop"},
+			name: ".cursor/hooks.json", versioned: true, entry: `{"command":%s,"timeout":120}`, events: map[Hook]string{Guard: "beforeShellExecution", Finish: "stop"},
 			step: "Cursor runs a project's hooks only in a trusted workspace.",
 		},
 	},
 	{
 		Name: "windsurf", Target: "windsurf", RulesFile: ".windsurf/rules/iris.md", signs: []string{".windsurf"},
 		MaxResponseBytes: usualResponseBytes, MaxScan: usualScan, client: "windsurf",
-		hooks: hookFile{name: ".windsurf/hooks.json"},
+		hooks: hookFile{
+			name: ".windsurf/hooks.json", entry: `{"command":%s,"show_output":true}`, events: map[Hook]string{Guard: "pre_run_command"},
+			step: "If the project has a .devin/hooks.json, Windsurf may read that instead: copy the entry there.",
+		},
 	},
 }
 

@@ -116,7 +116,7 @@ func (h Host) AskForTurn(out io.Writer, reason string) {
 		// Its CLI reads the outer fields, and VS Code the inner.
 		reply.Specific = &specificReply{Event: "Stop", Decision: reply.Decision, Reason: reason}
 	}
-	_ = json.NewEncoder(out).Encode(reply) // a host that has gone needs no answer
+	send(out, reply)
 }
 
 // Warn tells the user, and lets the turn end. Cursor has no field for that, and Copilot's CLI shows none.
@@ -125,6 +125,6 @@ func (h Host) Warn(out, errOut io.Writer, message string) {
 		fmt.Fprintln(errOut, text.Printable(message))
 	}
 	if h.Target != "cursor" {
-		_ = json.NewEncoder(out).Encode(turnReply{Message: message})
+		send(out, turnReply{Message: message})
 	}
 }

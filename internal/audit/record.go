@@ -85,10 +85,12 @@ type Reach struct {
 	Agent   bool   `json:"agent"`
 }
 
-// Sent is one request that left the machine.
+// Sent is what went to one host. What sums its Items up.
 type Sent struct {
-	To   string `json:"to"`
-	What string `json:"what"`
+	To       string   `json:"to"`
+	What     string   `json:"what"`
+	Items    []string `json:"items"`
+	Requests int      `json:"requests"`
 }
 
 // Written is a file that a call changed, with the SHA-256 of its bytes. Before is "" for a new file.

@@ -90,8 +90,8 @@ func (a *app) pruneCommand() *cobra.Command {
 		Use: "prune", Short: "Remove the oldest records, and record that", Args: cobra.NoArgs,
 		Example: "  iris audit prune --before 2030-01-01\n  iris audit prune --keep-days 90 --keep-mb 200 --save",
 		RunE: func(command *cobra.Command, _ []string) error {
-			if guess := agents.Guess(a.getenv); a.agent || guess != "" {
-				return refusedError{fmt.Errorf("an agent (%s) may not prune the audit log; a person must run this in their own terminal", cmp.Or(guess, "--agent"))}
+			if a.seemsAnAgent() {
+				return refusedError{fmt.Errorf("an agent (%s) may not prune the audit log; a person must run this in their own terminal", cmp.Or(agents.Guess(a.getenv), "--agent"))}
 			}
 			if given.Days < 0 || given.Bytes < 0 || given.Bytes > 1<<30 {
 				return errors.New("--keep-days and --keep-mb take a number above zero")

@@ -33,6 +33,15 @@ type arguments struct {
 	PreviewToken string   `json:"preview_token,omitempty"`
 	BaselineID   string   `json:"baseline_id,omitempty"`
 
+	Ecosystem    string   `json:"ecosystem,omitempty"`
+	Ecosystems   []string `json:"ecosystems,omitempty"`
+	Name         string   `json:"name,omitempty"`
+	Version      string   `json:"version,omitempty"`
+	Registry     string   `json:"registry,omitempty"`
+	AllowNetwork bool     `json:"allow_network,omitempty"`
+
+	// again, if set, is given any refusal of the call or of its lookups, and says whether to call once more.
+	again func(*tools.Refusal) bool
 	// root, if set, is the folder to find the root from, in place of Path.
 	root string
 }
@@ -74,12 +83,10 @@ func callQuietlyIf[T any](ctx context.Context, a *app, tool string, args argumen
 	a.refreshIfDue(ctx)
 	gateway := tools.New(a.signIn)
 	defer gateway.Close()
-	bar := a.newProgressBar()
-	answer := gateway.Call(ctx, tools.Call{
+	answer := a.send(ctx, gateway, args.again, tools.Call{
 		Tool: tool, Arguments: encoded, Root: root, Folder: place, RootSource: "the path on the command line",
-		Surface: tools.CLI, Agent: a.agent, Client: agents.Guess(a.getenv), MaxResponseBytes: a.maxResponseBytes, Progress: bar.update,
+		Surface: tools.CLI, Agent: a.agent, Client: agents.Guess(a.getenv), MaxResponseBytes: a.maxResponseBytes,
 	})
-	bar.clear()
 	if answer.Refusal == nil {
 		if err := json.Unmarshal(answer.JSON, &result); err != nil || quiet(result) {
 			return result, err
@@ -95,6 +102,21 @@ func callQuietlyIf[T any](ctx context.Context, a *app, tool string, args argumen
 		return result, exitError
 	}
 	return result, nil
+}
+
+func (a *app) send(ctx context.Context, gateway *tools.Gateway, again func(*tools.Refusal) bool, c tools.Call) tools.Result {
+	for {
+		bar := a.newProgressBar()
+		c.Progress, c.OnStep = bar.update, bar.step
+		answer := gateway.Call(ctx, c)
+		if bar.clear(); again == nil {
+			return answer
+		}
+		var partly struct{ NetworkRefusal *tools.Refusal }
+		if _ = json.Unmarshal(answer.JSON, &partly); !again(cmp.Or(answer.Refusal, partly.NetworkRefusal)) {
+			return answer
+		}
+	}
 }
 
 func (a *app) present(answer tools.Result, show func() error) error {

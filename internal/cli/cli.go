@@ -47,6 +47,9 @@ type app struct {
 	flushed        bool
 	uploadInterval time.Duration
 
+	// hookExit is other than zero only for Windsurf, which has no other way to be told of a denial.
+	hookExit int
+
 	format           terminal.Format
 	agent            bool
 	sessionKey       string
@@ -65,7 +68,7 @@ func Main(options auth.Options) int {
 		a.uploadIfDue(a.uploadInterval)
 	}
 	if err == nil {
-		return 0
+		return a.hookExit
 	}
 	if isHook {
 		terminal.SayError(a.errOut, "iris", err)
@@ -100,7 +103,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.agent, "agent", false, "the call is an agent's, so handoff restrictions apply")
 	flags.StringVar(&a.sessionKey, "session-key", "", "group calls under this `key` in the audit log")
 	flags.IntVar(&a.maxResponseBytes, "max-response-bytes", 0, "cut results to this size (default 32000 or less over MCP, else no limit)")
-	root.AddCommand(a.checkCommand(), a.explainCommand(), a.gateCommand(), a.fixCommand(), a.refactorCommand(), a.rulesCommand(), a.hookCommand(),
+	root.AddCommand(a.checkCommand(), a.explainCommand(), a.gateCommand(), a.fixCommand(), a.refactorCommand(), a.depsCommand(), a.packageCommand(), a.rulesCommand(), a.hookCommand(),
 		a.configCommand(), a.statusCommand(), a.mcpCommand(), a.authCommand(), a.policyCommand(), a.auditCommand())
 	return root
 }

@@ -22,28 +22,14 @@ import (
 	"github.com/iris/iris/tools"
 )
 
-// runByHosts marks a command that must exit 0 whatever happens, since hosts read other codes as a block.
-const runByHosts = "run-by-hosts"
-
 func (a *app) finishCommand() *cobra.Command {
-	var target string
-	command := &cobra.Command{
-		Use: string(agents.Finish), Short: "Verify a refactor at the end of an agent's turn; hosts run this", Hidden: true,
-		Annotations: map[string]string{runByHosts: "true"},
-		RunE: func(command *cobra.Command, _ []string) error {
-			hosts, err := agents.ByTargets([]string{target})
-			if err != nil {
-				return err
-			}
-			end, err := agents.ReadTurnEnd(a.in)
-			if err != nil || end.Interrupted || end.Transcript == "" {
-				return err
-			}
-			return (&finisher{app: a, host: hosts[0], end: end, handles: handle.Open(state.Dir(a.options.Home))}).run(command.Context())
-		},
-	}
-	command.Flags().StringVar(&target, "host", "", "the `host` whose form the answer takes")
-	return command
+	return a.hostCommand(agents.Finish, "Verify a refactor at the end of an agent's turn", func(ctx context.Context, host agents.Host) error {
+		end, err := agents.ReadTurnEnd(a.in)
+		if err != nil || end.Interrupted || end.Transcript == "" {
+			return err
+		}
+		return (&finisher{app: a, host: host, end: end, handles: handle.Open(state.Dir(a.options.Home))}).run(ctx)
+	})
 }
 
 // A finisher answers the end of one turn.

@@ -2,18 +2,21 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/iris/iris/internal/agents"
+	"github.com/iris/iris/internal/preferences"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/terminal"
 	"github.com/iris/iris/internal/workspace"
@@ -33,8 +36,8 @@ type hookRow struct {
 }
 
 type hookOptions struct {
-	targets []string
-	finish  bool
+	targets       []string
+	guard, finish bool
 }
 
 // A hookAction changes one hook of a file, or does not.
@@ -48,17 +51,54 @@ func (a *app) hookCommand() *cobra.Command {
 		return settings.Uninstall(hook)
 	}
 	return terminal.Group("hook", "Manage the hooks that agents run", terminal.Group("agent", "Manage this project's agent hooks",
-		a.hookAdministration("install", "Add Iris's hooks, and keep everything else", "--target claude,codex --verify-on-finish", install),
+		a.hookAdministration("install", "Add the package guard and, if asked, the finish hook", "--target claude,codex --verify-on-finish", install),
 		a.hookAdministration("status", "Show which hooks are installed", "--format json", nil),
 		a.hookAdministration("uninstall", "Remove Iris's hooks, and nothing else", "--target cursor", uninstall),
-		a.finishCommand()))
+		a.guardCommand(), a.finishCommand()))
+}
+
+// runByHosts marks a command that must exit 0 whatever goes wrong, since hosts read other codes as a block.
+const runByHosts = "run-by-hosts"
+
+func (a *app) hostCommand(hook agents.Hook, short string, run func(context.Context, agents.Host) error) *cobra.Command {
+	var target string
+	command := &cobra.Command{
+		Use: string(hook), Short: short + "; hosts run this", Hidden: true, Annotations: map[string]string{runByHosts: "true"},
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			// A panic would exit 2.
+			defer func() {
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("the hook failed: %v", cause)
+				}
+			}()
+			hosts, err := agents.ByTargets([]string{target})
+			if err != nil {
+				return err
+			}
+			return run(command.Context(), hosts[0])
+		},
+	}
+	command.Flags().StringVar(&target, "host", "", "the `host` whose form the answer takes")
+	return command
+}
+
+// hooks are those that the flags name. Without any, installing takes the guard, and the others take both.
+func (o hookOptions) hooks(command *cobra.Command) (hooks []agents.Hook) {
+	installs, namesNone := command.Name() == "install", !o.guard && !o.finish
+	if o.guard || (installs || namesNone) && !command.Flags().Changed("package-guard") {
+		hooks = append(hooks, agents.Guard)
+	}
+	if o.finish || namesNone && !installs {
+		hooks = append(hooks, agents.Finish)
+	}
+	return hooks
 }
 
 func (a *app) hookAdministration(name, short, example string, action hookAction) *cobra.Command {
 	var options hookOptions
 	command := &cobra.Command{
 		Use: name + " [FOLDER]", Short: short, Example: "  iris hook agent " + name + " " + example, Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, paths []string) error {
+		RunE: func(command *cobra.Command, paths []string) error {
 			if action != nil && a.agent {
 				return refusedError{errors.New("hooks are for a person to change; ask the user to run this")}
 			}
@@ -73,10 +113,14 @@ func (a *app) hookAdministration(name, short, example string, action hookAction)
 			if err != nil {
 				return err
 			}
-			return a.administerHooks(root, hosts, []agents.Hook{agents.Finish}, action)
+			if name == "install" && preferences.NetworkConsent(state.Dir(a.options.Home)) != "granted" && slices.Contains(options.hooks(command), agents.Guard) {
+				terminal.Say(a.errOut, "Notice: the guard checks little until you run `iris deps --allow-network`, or `iris deps db update`.")
+			}
+			return a.administerHooks(root, hosts, options.hooks(command), action)
 		},
 	}
 	command.Flags().StringSliceVar(&options.targets, "target", nil, "the `hosts`: "+agents.Targets()+" (default: those that the project uses)")
+	command.Flags().BoolVar(&options.guard, "package-guard", false, "the hook that checks what a command would install; install adds it unless this is false")
 	command.Flags().BoolVar(&options.finish, "verify-on-finish", false, "the hook that verifies a refactor when the agent ends its turn")
 	return command
 }
@@ -112,8 +156,8 @@ func (a *app) administerHooks(root string, hosts []agents.Host, hooks []agents.H
 			terminal.Say(w, "%s\t%s hook\t%s\t%s", row.Target, string(row.Hook), row.standing(), row.File)
 		}
 	})
-	for _, row := range rows {
-		if row.Note != "" {
+	for i, row := range rows {
+		if row.Note != "" && (i == 0 || rows[i-1].Note != row.Note) {
 			terminal.Say(a.out, "%s: %s", row.Target, row.Note)
 		}
 	}
@@ -166,7 +210,7 @@ func (a *app) commandFor(host agents.Host, hook agents.Hook) string {
 	if usual, _ := state.Locate(""); string(usual) != a.options.Home {
 		words = append(words, "--home", shellWord(a.options.Home))
 	}
-	return strings.Join(words, " ")
+	return strings.Join(words, " ") + host.Ending(hook)
 }
 
 func shellWord(path string) string {

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/iris/iris/analysis/report"
 	"github.com/iris/iris/internal/text"
+	"github.com/iris/iris/tools"
 )
 
 // A style is the parameters of a terminal's SGR sequence.
@@ -41,6 +43,7 @@ func (a *app) paint(s style, content string) painted {
 
 // A progressBar appears on stderr once a scan has proved long.
 type progressBar struct {
+	mu    sync.Mutex
 	w     io.Writer
 	next  time.Time
 	shown bool
@@ -62,7 +65,16 @@ func (p *progressBar) update(done, total int) {
 	}
 }
 
+func (p *progressBar) step(s tools.Step) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.shown = true
+	fmt.Fprint(p.w, "\r\x1b[K", s.Message)
+}
+
 func (p *progressBar) clear() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if p.shown {
 		fmt.Fprint(p.w, "\r\x1b[K")
 	}

@@ -20,3 +20,8 @@ func NetworkConsent(home state.Dir) string {
 	}
 	return "revoked"
 }
+
+// SaveNetworkConsent grants it or revokes it.
+func SaveNetworkConsent(home state.Dir, granted bool) error {
+	return file.Write(home, saved{NetworkConsent: map[bool]string{true: "granted", false: "revoked"}[granted]})
+}

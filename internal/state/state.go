@@ -2,6 +2,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -83,6 +84,21 @@ func (d Dir) LockContext(ctx context.Context, name string) (unlock func(), err e
 	}
 	if err != nil {
 		return nil, err
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+// ErrLocked means that another holds the lock.
+var ErrLocked = errors.New("it is locked")
+
+// TryLock is Lock for a caller who will not wait.
+func (d Dir) TryLock(name string) (unlock func(), err error) {
+	if err := d.Ensure(); err != nil {
+		return nil, err
+	}
+	lock := flock.New(d.Path(name))
+	if got, err := lock.TryLock(); !got {
+		return nil, cmp.Or(err, ErrLocked)
 	}
 	return func() { _ = lock.Close() }, nil
 }

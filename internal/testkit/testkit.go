@@ -47,13 +47,25 @@ func Seed(t testing.TB) {
 	}
 }
 
-// Env returns a Getenv with these variables alone, and the user's own keyring switched off.
+// Isolation holds the variables that switch the user's own keyring off, and point every lookup at a port
+// that cannot be reached. The proxy catches any address that the others miss.
+func Isolation() map[string]string {
+	variables := map[string]string{"IRIS_KEYRING": "off"}
+	for name := range strings.FieldsSeq(`HTTPS_PROXY IRIS_OSV_URL IRIS_REGISTRY_NPM IRIS_REGISTRY_PYPI IRIS_REGISTRY_GO IRIS_REGISTRY_CRATES_IO
+		IRIS_REGISTRY_RUBYGEMS IRIS_REGISTRY_NUGET IRIS_REGISTRY_MAVEN`) {
+		variables[name] = "http://127.0.0.1:0"
+	}
+	return variables
+}
+
+// Env returns a Getenv with these variables, and otherwise those of Isolation alone.
 func Env(variables map[string]string) func(string) string {
+	isolation := Isolation()
 	return func(name string) string {
-		if value, set := variables[name]; set || name != "IRIS_KEYRING" {
+		if value, set := variables[name]; set {
 			return value
 		}
-		return "off"
+		return isolation[name]
 	}
 }
 

@@ -162,12 +162,12 @@ func Summary(o *audit.Outcome) string {
 	if files, scanned := o.Counts["files"]; scanned {
 		parts = append(parts, text.Count(files, "file"))
 	}
-	for _, noun := range []string{"finding", "suggestion"} {
+	for _, noun := range []string{"finding", "suggestion", "package", "flaw"} {
 		if count, counted := o.Counts[noun+"s"]; counted {
 			parts = append(parts, text.Count(count, noun))
 		}
 	}
-	for _, verdict := range []string{"improved", "not-improved", "regressed"} {
+	for _, verdict := range []string{"improved", "not-improved", "regressed", "ok", "warn", "block", "malicious", "unchecked"} {
 		if o.Counts[verdict] > 0 {
 			parts = append(parts, verdict)
 		}

@@ -44,7 +44,10 @@ func (s *sessions) add(e Entry) *Session {
 	}
 	session := s.byKey[key]
 	if session.Last, session.Member = e.Time, cmp.Or(e.Who(), session.Member); e.Outcome != nil {
-		session.FilesWritten, session.Lookups = session.FilesWritten+len(e.Outcome.Written), session.Lookups+len(e.Outcome.Sent)
+		session.FilesWritten += len(e.Outcome.Written)
+		for _, sent := range e.Outcome.Sent {
+			session.Lookups += sent.Requests
+		}
 	} else if e.Verdict != "allow" {
 		session.Refusals++
 	}

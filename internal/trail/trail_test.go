@@ -23,7 +23,7 @@ func export(word string) string {
 	quoted, _ := json.Marshal(word)
 	return strings.ReplaceAll(`
 {"seq":1,"time":"2030-01-31T23:59:59Z","type":"decision","session":W,"decisionId":W,"tool":W,"projects":["billing"],"root":"/src/pay","client":W,"verdict":"allow","policy":{"builtin":"sha256:1"},"input":{"call":{"agent":true,"path":W,"client":W},"repository":{"remote":"git.example/acme/pay"}},"result":{"notices":[W]},"member":W}
-{"seq":2,"time":"2030-02-01T00:00:01Z","type":"outcome","session":W,"decisionId":W,"tool":W,"outcome":{"status":"ok","written":[{"path":W,"before":W,"after":W}],"sent":[{"to":W,"what":W}]},"member":W}
+{"seq":2,"time":"2030-02-01T00:00:01Z","type":"outcome","session":W,"decisionId":W,"tool":W,"outcome":{"status":"ok","written":[{"path":W,"before":W,"after":W}],"sent":[{"to":W,"what":W,"requests":1}]},"member":W}
 {"seq":3,"time":"2030-02-02T00:00:00Z","type":"decision","session":"s2","decisionId":"d2","tool":"iris_check","root":"/src/payroll","top":"/src/payroll","verdict":"refuse","code":"POLICY_DENIED","input":{},"result":{"refusal":{"message":W}},"member":"bo@acme.example"}
 {"seq":4,"time":"2030-02-03T00:00:00Z","type":"outcome","session":"s3","decisionId":"d3","projects":["billing"],"outcome":{"status":"ok","reach":{"folder":"/src/all/ledger","agent":true}},"member":"bo@acme.example"}
 `, "W", string(quoted))

@@ -26,8 +26,11 @@ refusal := null if {
 	allowed
 } else := {
 	"code": "NETWORK_CONSENT_REQUIRED",
-	"message": "This needs a network lookup, which has not been allowed.",
-	"remedy": "Show the user the disclosure, and call again with allow_network: true if they agree.",
+	"message": sprintf(
+		"This needs a network lookup, which has not been allowed. It would send only %s, to %s.",
+		[concat(", ", input.consent.disclosure.sends), concat(" and ", input.consent.disclosure.to)],
+	),
+	"remedy": _how_to_consent[input.call.surface],
 	"disclosure": input.consent.disclosure,
 } if {
 	input.consent.saved == "none"
@@ -36,4 +39,10 @@ refusal := null if {
 	"message": "This needs a network lookup, and lookups have been revoked on this machine.",
 	"remedy": "A person can allow them again with `iris deps --allow-network`.",
 	"disclosure": input.consent.disclosure,
+}
+
+_how_to_consent := {
+	"mcp": "Show the user the disclosure, and call again with allow_network: true if they agree.",
+	"cli": "If the user agrees, run it again with --allow-network.",
+	"hook": "The user can allow lookups with `iris deps --allow-network`.",
 }

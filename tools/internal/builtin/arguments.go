@@ -27,6 +27,8 @@ type Parameter struct {
 	// OneOf is an Enum that is too long to list in the schema.
 	OneOf []string        `json:"-"`
 	Items json.RawMessage `json:"items,omitempty"`
+	// Required is for the schema. The tool itself says what is missing.
+	Required bool `json:"-"`
 	// Maximum bounds a number, which must also be above zero.
 	Maximum float64 `json:"maximum,omitempty"`
 }

@@ -10,7 +10,7 @@ import (
 
 // All returns every tool, in the order in which they are listed.
 func All() []Tool {
-	return []Tool{checkTool, configTool, explainTool, gateTool, fixTool, planTool, verifyTool, statusTool, rulesTool}
+	return []Tool{checkTool, configTool, explainTool, gateTool, fixTool, planTool, verifyTool, dependencyTool, packageTool, statusTool, rulesTool, databaseTool}
 }
 
 // A Tool is a declaration and a function to run.
@@ -19,12 +19,24 @@ type Tool struct {
 	Parameters               []Parameter
 	// Repository, Writes and Network are what the tool needs.
 	Repository, Writes, Network bool
+	// Asks says whom a tool with Network asks.
+	Asks Service
 	// WritesWith names the argument without which a call does not write.
 	WritesWith string
 	// Unlisted makes it a command's alone, which no MCP client is offered.
 	Unlisted bool
 	Run      func(context.Context, *grant.Grant, Arguments) (Result, error)
 }
+
+// A Service is something that lookups go to.
+type Service uint8
+
+// The services. A tool that asks a Registry asks for Advisories too.
+const (
+	Advisories Service = iota
+	Registry
+	Archives
+)
 
 // The arguments that are handles. Each supplies the path that it was made for.
 const (

@@ -13,6 +13,7 @@ import (
 	"github.com/iris/iris/internal/audit"
 	"github.com/iris/iris/internal/config"
 	"github.com/iris/iris/internal/handle"
+	"github.com/iris/iris/internal/lookup"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/status"
 	"github.com/iris/iris/internal/workspace"
@@ -47,6 +48,8 @@ type Terms struct {
 	// MaxScan is how long a scan may take when the call does not say.
 	MaxScan  time.Duration
 	Progress func(done, total int)
+	OnStep   func(Step)
+	LookupTerms
 	// DecideFolder gives the decision for a folder that has policy of its own, or false for any other.
 	DecideFolder func(*workspace.Folder) (policy.Decision, bool)
 	Status       func() status.Report
@@ -56,7 +59,8 @@ type Terms struct {
 type Grant struct {
 	terms Terms
 	// root is nil when the decision allows no reading.
-	root *os.Root
+	root    *os.Root
+	lookups *lookup.Session
 
 	mu sync.Mutex
 	// entered holds open folders by their path, until the Grant is closed.
@@ -72,7 +76,7 @@ type Grant struct {
 // New opens the root, if the decision allows reading. The Grant must be closed.
 func New(terms Terms) (*Grant, error) {
 	g := &Grant{terms: terms, standing: map[*workspace.Folder]standing{}, merged: map[settingsKey]*config.Merged{}, hidden: map[string]bool{}}
-	if !terms.Decided.Read {
+	if g.lookups = openLookups(terms); !terms.Decided.Read {
 		return g, nil
 	}
 	var err error
@@ -91,6 +95,7 @@ func (g *Grant) Close() {
 		_ = dir.Close()
 	}
 	g.entered = nil
+	g.lookups.Close()
 }
 
 // Target returns what the call is about, or why it cannot be read.

@@ -2,13 +2,16 @@ package grant
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/testkit"
 	"github.com/iris/iris/internal/workspace"
 	"github.com/iris/iris/policy"
@@ -74,5 +77,23 @@ func TestALinkThatKeepsChangingNeverYieldsAWithheldFile(t *testing.T) {
 				t.Error("the withheld file was read")
 			}
 		}
+	}
+}
+
+func TestALongScanSaysSo(t *testing.T) {
+	usual := slowAfter
+	slowAfter = 0
+	defer func() { slowAfter = usual }()
+	g, warned := open(t, t.TempDir()), make(chan struct{})
+	g.terms.Target, g.terms.Home = Target{Path: ".", Scope: "workspace"}, state.Dir(t.TempDir())
+	g.terms.OnStep = func(s Step) {
+		if strings.Contains(s.Message, "over two minutes") {
+			close(warned)
+		} else {
+			<-warned
+		}
+	}
+	if audit := testkit.Got(g.AuditDependencies(t.Context()))(t); audit.Partial || !strings.Contains(fmt.Sprint(g.Notices()), "over two minutes") {
+		t.Errorf("got %+v, %q", audit, g.Notices())
 	}
 }

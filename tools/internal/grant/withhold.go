@@ -148,6 +148,10 @@ func (g *Grant) hidesEntry(name string, entry fs.DirEntry) bool {
 // WithheldCount is how many source files the listings so far have left out. It is all that a tool
 // can learn of them.
 func (g *Grant) WithheldCount() int {
+	return g.countWithheld(func(name string) bool { return analysis.LanguageOf(name) != "" })
+}
+
+func (g *Grant) countWithheld(counts func(name string) bool) int {
 	g.mu.Lock()
 	hidden := maps.Clone(g.hidden)
 	g.mu.Unlock()
@@ -158,7 +162,7 @@ func (g *Grant) WithheldCount() int {
 			case err != nil:
 			case entry.IsDir() && (analysis.IsVendored(entry.Name()) || g.terms.View.IsInternal(g.absolute(name))):
 				return fs.SkipDir
-			case entry.Type().IsRegular() && analysis.LanguageOf(name) != "":
+			case entry.Type().IsRegular() && counts(name):
 				count++
 			}
 			return nil

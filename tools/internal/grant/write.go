@@ -216,6 +216,7 @@ func (g *Grant) noteWritten(all []*staged) {
 // A Trace is what was done through a Grant, for the audit log.
 type Trace struct {
 	Written []audit.Written
+	Sent    []audit.Sent
 	// Entered are the folders that were looked at, and not withheld.
 	Entered []*workspace.Folder
 }
@@ -224,7 +225,7 @@ type Trace struct {
 func (g *Grant) Trace() Trace {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	trace := Trace{Written: g.written}
+	trace := Trace{Written: g.written, Sent: g.lookups.Sent()}
 	for folder, s := range g.standing {
 		if !s.withheld {
 			trace.Entered = append(trace.Entered, folder)

@@ -1,0 +1,66 @@
+package lockfile
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/iris/iris/internal/testkit"
+)
+
+func listed(entries []Entry, err error) string {
+	if err != nil {
+		return "error: " + err.Error()
+	}
+	var words []string
+	for _, e := range entries {
+		word := map[bool]string{true: "*"}[e.Direct] + e.String()
+		if e.Local {
+			word = map[bool]string{true: "*"}[e.Direct] + e.Name
+		}
+		words = append(words, strings.TrimSuffix(word+">"+e.origin(), ">"))
+	}
+	return strings.Join(words, " ")
+}
+
+// Beside each lockfile stands NAME.want: its packages, with a * if direct and their origin after a >, or how its error starts.
+func TestFormats(t *testing.T) {
+	archive := testkit.Got(txtar.ParseFile("testdata/lockfiles.txtar"))(t)
+	for encoding, encode := range map[string]func(string) string{
+		"plain":    func(s string) string { return s },
+		"BOM CRLF": func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") },
+		"UTF-16": func(s string) string {
+			return testkit.Got(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s))(t)
+		},
+	} {
+		files := fstest.MapFS{}
+		for _, file := range archive.Files {
+			files[file.Name] = &fstest.MapFile{Data: []byte(encode(string(file.Data)))}
+		}
+		for _, file := range archive.Files {
+			name, isWant := strings.CutSuffix(file.Name, ".want")
+			if !isWant {
+				continue
+			}
+			want := strings.Join(strings.Fields(string(file.Data)), " ")
+			if got := listed(Read(files, name)); got != want && (!strings.HasPrefix(want, "error") || !strings.HasPrefix(got, want)) {
+				t.Errorf("%s, %s:\n got %s\nwant %s", name, encoding, got, want)
+			}
+		}
+	}
+}
+
+func TestAFileThatIsSomethingElseIsNotEmpty(t *testing.T) {
+	for _, f := range formats {
+		name := strings.ReplaceAll(strings.Fields(f.patterns)[0], "*", "")
+		for _, content := range []string{"<html>\nNot found here</html>", "\x00\x01\x02\x03\x04"} {
+			if entries, err := Read(fstest.MapFS{name: {Data: []byte(content)}}, name); err == nil {
+				t.Errorf("%s with %q: got %s", name, content, fmt.Sprint(entries))
+			}
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/iris/iris/internal/lookup/lookuptest"
+	"github.com/iris/iris/internal/vet"
+)
+
+const dependencyTool = "iris_check_dependency"
+
+var monorepo = files{
+	"web/package-lock.json": `{"lockfileVersion": 3, "packages": {"": {"dependencies": {"@scope/mild": "1"}}, "node_modules/@scope/mild": {"version": "1.0.0"},
+		"node_modules/kit": {"version": "1.0.0"}, "node_modules/evil": {"version": "1.0.0"}, "node_modules/@acme/secret-a": {"version": "1.0.0"},
+		"node_modules/secret-b": {"version": "1.0.0", "resolved": "git+ssh://git.acme.example/b.git"}, "node_modules/secret-c": {"link": true}}}`,
+	"web/.npmrc":                          "@acme:registry=https://npm.acme.example\n",
+	"web/node_modules/x/requirements.txt": "secret-d==1\n",
+	"api/go.mod":                          "module shop.example/api\nrequire (\nkit.example/Kit v1.0.0\ngit.acme.example/secret-e v1.0.0\n)\n",
+	"jobs/requirements.txt":               "Tiny_Kit==1.2.0\nloose>=1\n",
+	"inside/requirements.txt":             "-i https://pypi.acme.example/simple\nsecret-f==1\n",
+	"broken/Cargo.lock":                   "[[package]]\nname = \n",
+	"unlocked/package.json":               "{}",
+	"vault/requirements.txt":              "secret-g==1\n",
+	"vault/.irisconfig.json":              handoffOff,
+}
+
+func (b *bench) audit(arguments string) vet.Audit {
+	b.t.Helper()
+	return decoded[vet.Audit](b.t, b.call(dependencyTool, arguments))
+}
+
+func found(a vet.Audit) (lines []string) {
+	for _, v := range a.Vulnerabilities {
+		lines = append(lines, fmt.Sprint(v.Path, " ", v.Package, " ", v.ID, " ", v.Severity, " ", v.FixedVersion, " ", v.Direct))
+	}
+	return lines
+}
+
+var inMonorepo = []string{
+	"web/package-lock.json evil@1.0.0 MAL-1 critical  false", "api/go.mod kit.example/Kit@v1.0.0 GHSA-Go high v1.1.0 true",
+	"web/package-lock.json kit@1.0.0 GHSA-npm high 1.1.0 false", "web/package-lock.json @scope/mild@1.0.0 GHSA-mild medium 1.0.1 true",
+}
+
+func monorepoBench(t *testing.T) (*bench, *lookuptest.Server) {
+	b := newBench(t, monorepo).pro()
+	b.variables["GOPRIVATE"] = "git.acme.example"
+	return b, b.online()
+}
+
+func TestAMonorepoIsAudited(t *testing.T) {
+	b, world := monorepoBench(t)
+	world.PageSize = 1
+	result := b.call(dependencyTool, `{"allow_network": true}`)
+	a := decoded[vet.Audit](t, result)
+	if !slices.Equal(found(a), inMonorepo) || !slices.Equal(a.FailedBecause, []string{"files-skipped", "vulnerabilities"}) || a.PackageCount != 11 || a.CheckedCount != 5 || a.WithheldByPolicy != 1 {
+		t.Errorf("got %q in %s", found(a), result.JSON)
+	}
+	for _, want := range []string{`"path":"broken/Cargo.lock"`, "line 2", `"code":"unpinned"`, "No lockfile was found for unlocked/package.json", `"aliases":["CVE-npm","OSV-npm"]`} {
+		if !strings.Contains(string(result.JSON), want) || strings.Contains(string(result.JSON), "vault") {
+			t.Errorf("want %s in %s", want, result.JSON)
+		}
+	}
+	if heard := fmt.Sprint(world.Heard()); strings.Contains(heard, "secret") || strings.Contains(heard, "shop") {
+		t.Errorf("it sent %s", heard)
+	}
+
+	b.template.MaxResponseBytes = 2400
+	var paged []string
+	omissions := 0
+	for cursor, pages := "", 0; pages == 0 || cursor != ""; pages++ {
+		page := b.audit(fmt.Sprintf(`{"cursor": %q}`, cursor))
+		if cursor, paged, omissions = page.NextCursor, append(paged, found(page)...), omissions+len(page.Unchecked); pages == 0 && cursor == "" {
+			t.Fatal("it all fits")
+		}
+	}
+	if !slices.Equal(paged, inMonorepo) || omissions != len(a.Unchecked) || len(world.Heard()) > 0 {
+		t.Errorf("from the cache, in pages: %q", paged)
+	}
+	wantCode(t, b.call(dependencyTool, pathArgument("unlocked/package.json")), "UNSUPPORTED_FILE")
+	if a := b.audit(pathArgument("unlocked")); a.Passed {
+		t.Errorf("got %+v", a)
+	}
+}
+
+func TestTheOfflineDatabaseAnswersWithNoConnection(t *testing.T) {
+	b, world := monorepoBench(t)
+	update := func(arguments string) {
+		decoded[vet.Update](t, b.asPerson().call("iris_update_advisories", arguments))
+		world.Connections.Store(0)
+	}
+	update(`{"ecosystems": ["npm"], "allow_network": true}`)
+	if a := b.audit("{}"); a.VulnerabilityCount != 3 || a.NetworkRefusal == nil || !slices.Contains(a.FailedBecause, "lookups-failed") {
+		t.Errorf("with npm's alone: %+v", a)
+	}
+	update(`{"ecosystems": ["go", "pypi"], "allow_network": true}`)
+	b.consent(false)
+	if a := b.audit("{}"); !slices.Equal(found(a), inMonorepo) || a.NetworkRefusal != nil || a.Data[0].From != "database" {
+		t.Errorf("got %+v", a)
+	}
+	b.wantVerdicts(map[string]string{"npm kit 1.0.0": "block 1.0.0 vulnerability registry-unchecked npm install kit@1.1.0", "npm evil": "malicious malware registry-unchecked"})
+	if world.Connections.Load() > 0 {
+		t.Error("a connection was opened")
+	}
+}
+
+func manyPackages(count int) files {
+	return files{"requirements.txt": steps(0, count-1, "zz#==1.0") + "tiny-kit==1.0.0\n"}
+}
+
+func TestOneScanRunsAtATimeAndAStoppedOneKeepsItsWork(t *testing.T) {
+	b := newBench(t, manyPackages(2500)).pro()
+	world := b.online()
+	b.consent(true)
+	var batches atomic.Int32
+	waiting := make(chan struct{})
+	world.Front.Store(new(func(_ http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Path != "/v1/querybatch" || batches.Add(1) != 2 {
+			return false
+		}
+		close(waiting)
+		<-r.Context().Done()
+		return true
+	}))
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		defer cancel()
+		<-waiting
+		other := New(b.signIn)
+		defer other.Close()
+		if got := other.Call(ctx, Call{Tool: dependencyTool, Root: b.root, Surface: CLI}); got.Refusal == nil || got.Refusal.Code != "SCAN_IN_PROGRESS" {
+			t.Errorf("a second scan got %s", got.JSON)
+		}
+	}()
+	var told []string
+	stopped := decoded[vet.Audit](t, b.Call(ctx, Call{Tool: dependencyTool, Root: b.root, Surface: CLI, OnStep: func(s Step) { told = append(told, s.Message) }}))
+	if !stopped.Partial || stopped.Passed || stopped.CheckedCount != 1000 || stopped.VulnerabilityCount != 1 ||
+		!slices.Equal(told, []string{"Reading lockfiles", "Looking up advisories: 0 of 2500 packages", "Looking up advisories: 1000 of 2500 packages"}) {
+		t.Errorf("got %+v after %q", stopped, told)
+	}
+	world.Heard()
+	if whole := b.audit("{}"); whole.Partial || whole.CheckedCount != 2500 || len(world.Heard()) != 2 {
+		t.Errorf("got %+v", whole)
+	}
+}
+
+func BenchmarkDependencies(t *testing.B) {
+	var requests int
+	for t.Loop() {
+		t.StopTimer()
+		b := newBench(t, manyPackages(5000)).pro()
+		world := b.online()
+		t.StartTimer()
+		if a := b.audit(`{"allow_network": true}`); a.CheckedCount != 5000 {
+			t.Fatal(a)
+		}
+		requests = len(world.Heard())
+	}
+	t.ReportMetric(float64(requests), "requests")
+}

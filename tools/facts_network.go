@@ -1,0 +1,44 @@
+package tools
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/iris/iris/internal/ecosystem"
+	"github.com/iris/iris/internal/toolchain"
+	"github.com/iris/iris/tools/internal/builtin"
+)
+
+// addNetwork says what the tool's lookups would send, and where.
+func (f *facts) addNetwork(getenv func(string) string) {
+	if !f.tool.Network {
+		return
+	}
+	f.toolchain = toolchain.Read(getenv, f.view.Root)
+	disclosure, addresses := &f.input.Consent.Disclosure, []string{f.toolchain.OSV()}
+	disclosure.Sends = []string{"ecosystem", "name", "version"}
+	switch f.tool.Asks {
+	case builtin.Archives:
+		disclosure.Sends, addresses = disclosure.Sends[:1], []string{f.toolchain.Archives()}
+	case builtin.Registry:
+		if e, known := ecosystem.Parse(builtin.Arguments(f.input.Call.Arguments).Text("ecosystem")); known {
+			addresses = append(addresses, f.toolchain.Registries(e)...)
+		}
+	case builtin.Advisories:
+	}
+	for _, address := range addresses {
+		if origin := toolchain.Origin(address); !slices.Contains(disclosure.To, origin) {
+			disclosure.To = append(disclosure.To, origin)
+		}
+	}
+}
+
+// respell gives a package one spelling, so that another cannot dodge a rule about it.
+func respell(arguments builtin.Arguments) {
+	if e, known := ecosystem.Parse(arguments.Text("ecosystem")); known {
+		arguments["ecosystem"], _ = json.Marshal(e) // text always encodes
+		if name := arguments.Text("name"); e.IsName(name) {
+			arguments["name"], _ = json.Marshal(e.Spell(name))
+		}
+	}
+}
