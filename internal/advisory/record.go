@@ -81,7 +81,7 @@ func (r Record) ByPackage() map[ecosystem.Package]Record {
 	for _, a := range r.Affected {
 		key := ecosystem.Package{Ecosystem: a.Package.Ecosystem, Name: a.Package.Ecosystem.Key(a.Package.Name)}
 		part := r
-		part.Affected = append(parts[key].Affected, a)
+		part.Affected = slices.Concat(parts[key].Affected, []affected{a})
 		parts[key] = part
 	}
 	return parts

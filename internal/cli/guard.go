@@ -76,7 +76,7 @@ func (a *app) vetAll(ctx context.Context, host agents.Host, command agents.Comma
 // take blocks for a refusal only where packageGuard.onUnchecked says so.
 func (v *vetted) take(result tools.Result) {
 	if refusal := result.Refusal; refusal != nil {
-		v.why, v.Action = fmt.Sprintf("%s was not checked. %s", v.Request.Name, refusal.Error()), cmp.Or(refusal.Action, vet.Warn)
+		v.why, v.Action = fmt.Sprintf("%s was not checked. %s", v.Name, refusal.Error()), cmp.Or(refusal.Action, vet.Warn)
 		return
 	}
 	_ = json.Unmarshal(result.JSON, &v.Verdict) // the gateway encoded it

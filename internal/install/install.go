@@ -114,7 +114,7 @@ func (c call) add(r Request, from word, pinned string) {
 
 func (c call) cd() {
 	if len(c.words) == 1 && !strings.ContainsAny(c.words[0].text, computed+"~") {
-		c.shell.dir = c.within(c.words[0].text)
+		c.dir = c.within(c.words[0].text)
 	}
 }
 

@@ -90,6 +90,7 @@ func FuzzFind(f *testing.F) {
 		f.Add(command)
 	}
 	f.Add("npm i a{1..99999999}; " + strings.Repeat("for a in {1..99}; do ", 9) + "npm i $a" + strings.Repeat("; done", 9))
+	f.Add("npm i " + strings.Repeat("{,}", 60))
 	f.Fuzz(func(t *testing.T, command string) {
 		for _, r := range Find(command, "/absent") {
 			if !r.IsComputed && !r.Ecosystem.IsName(r.Name) || r.Pin != nil && !strings.Contains(Apply(command, []Edit{r.Pin("9.9")}), "9.9") {

@@ -42,10 +42,11 @@ func (r *requirementsReader) read(f File) error {
 			i++
 			line = line[:len(line)-1] + " " + strings.TrimSpace(comment.ReplaceAllString(lines[i], ""))
 		}
-		notes := comment.FindString(lines[i])
-		for next := i + 1; next < len(lines) && line != "" && strings.HasPrefix(lines[next], "  ") && strings.HasPrefix(strings.TrimSpace(lines[next]), "#"); next++ {
-			notes += lines[next]
+		end := i + 1
+		for end < len(lines) && line != "" && strings.HasPrefix(lines[end], "  ") && strings.HasPrefix(strings.TrimSpace(lines[end]), "#") {
+			end++
 		}
+		notes := comment.FindString(lines[i]) + strings.Join(lines[i+1:end], "")
 		if err := r.readLine(f, line, !strings.Contains(notes, "# via") || viaOwnFile.MatchString(notes)); err != nil {
 			return fmt.Errorf("line %d %w", number, err)
 		}

@@ -45,7 +45,7 @@ func yarnBlocks(f File) (blocks []yarnBlock, err error) {
 	indent := ""
 	for i, line := range strings.Split(string(f.text), "\n") {
 		content := strings.TrimSpace(line)
-		own := line[:strings.Index(line, content)]
+		own := strings.TrimSuffix(line, strings.TrimLeft(line, " \t"))
 		switch heading, isHeading := strings.CutSuffix(content, ":"); {
 		case content == "" || content[0] == '#':
 		case own == "" && isHeading:

@@ -15,7 +15,7 @@ var errUnsound = errors.New("its name or version is not one that a registry has"
 
 // Advisories answers for each package: from a fresh cache, else the network, else the newest local data.
 // What has arrived is kept when ctx ends. Progress is told how many have their answer.
-func (s *Session) Advisories(ctx context.Context, packages []ecosystem.Package, progress func(done int)) answers {
+func (s *Session) Advisories(ctx context.Context, packages []ecosystem.Package, progress func(done int)) map[ecosystem.Package]advisory.Answer {
 	all, records := answers{}, &recordSet{Session: s, known: map[string]advisory.Record{}}
 	var wanted []ecosystem.Package
 	for _, p := range packages {

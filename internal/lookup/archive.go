@@ -43,8 +43,8 @@ func (s *Session) Update(ctx context.Context, e ecosystem.Ecosystem) (advisory.A
 	var archive *zip.Reader
 	err = s.do(ctx, request{
 		address: s.Toolchain.Archives() + "/" + string(e) + "/all.zip", accept: "*/*", cargo: cargo{"ecosystem", []string{string(e)}}, limit: largestArchive,
-		read: func(reply *http.Response) error {
-			size, err := io.Copy(io.NewOffsetWriter(file, 0), reply.Body)
+		read: func(body io.Reader, _ http.Header) error {
+			size, err := io.Copy(io.NewOffsetWriter(file, 0), body)
 			if err == nil {
 				archive, err = zip.NewReader(file, size)
 			}

@@ -59,9 +59,11 @@ type request struct {
 	cargo
 	// limit replaces largestReply.
 	limit int64
-	// read takes a successful reply. An error from it is tried again, like any other.
-	read func(*http.Response) error
+	read  reader
 }
+
+// A reader takes a successful reply. An error from it is tried again, like any other.
+type reader func(body io.Reader, header http.Header) error
 
 // do is the only way to the network.
 func (s *Session) do(ctx context.Context, r request) error {
@@ -99,12 +101,12 @@ func judge(ctx context.Context, reply *http.Response, err error) (bool, error) {
 	if err != nil {
 		return ctx.Err() == nil && !errors.Is(err, errTooLarge) && !errors.Is(err, errElsewhere), err
 	}
-	switch status := reply.StatusCode; {
-	case status == http.StatusOK:
+	switch status := reply.StatusCode; status {
+	case http.StatusOK:
 		return false, nil
-	case status == http.StatusNotFound || status == http.StatusGone || status == http.StatusUnavailableForLegalReasons:
+	case http.StatusNotFound, http.StatusGone, http.StatusUnavailableForLegalReasons:
 		return false, errNotFound
-	case status == http.StatusBadRequest || status == http.StatusNotAcceptable:
+	case http.StatusBadRequest, http.StatusNotAcceptable:
 		return false, errRejected
 	default:
 		wait, patience := retryablehttp.DefaultBackoff(0, 0, 0, reply), longestWait
@@ -136,8 +138,7 @@ func (r request) handle(reply *http.Response) error {
 	body := reply.Body
 	stalled := time.AfterFunc(replyPatience, func() { _ = body.Close() })
 	defer stalled.Stop()
-	reply.Body = http.MaxBytesReader(nil, watched{body, stalled}, limit)
-	err := r.read(reply)
+	err := r.read(http.MaxBytesReader(nil, watched{body, stalled}, limit), reply.Header)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return errTooLarge
 	}
@@ -156,9 +157,9 @@ func (w watched) Read(p []byte) (int, error) {
 }
 
 // whole has parse read a reply's bytes, and takes any failure of that for a malformed reply.
-func whole(parse func([]byte) error) func(*http.Response) error {
-	return func(reply *http.Response) error {
-		raw, err := io.ReadAll(reply.Body)
+func whole(parse func([]byte) error) reader {
+	return func(body io.Reader, _ http.Header) error {
+		raw, err := io.ReadAll(body)
 		if err == nil && parse(bytes.TrimPrefix(raw, []byte("\ufeff"))) != nil {
 			return errMalformed
 		}
@@ -167,7 +168,7 @@ func whole(parse func([]byte) error) func(*http.Response) error {
 }
 
 // asJSON decodes a reply afresh at each try. IsWhole tells one that is JSON, and not what was asked for.
-func asJSON[T any](into *T, isWhole func(*T) bool) func(*http.Response) error {
+func asJSON[T any](into *T, isWhole func(*T) bool) reader {
 	return whole(func(raw []byte) error {
 		var value *T
 		if json.Unmarshal(raw, &value) != nil || value == nil || !isWhole(value) {

@@ -44,15 +44,17 @@ func TestABadReplyIsNeverAnAnswer(t *testing.T) {
 		reply http.HandlerFunc
 		tries int
 	}{
-		"a page":     {says("<html>Sign in</html>"), 3},
-		"nothing":    {says(""), 3},
-		"null":       {says("null"), 3},
-		"cut short":  {says(`{"vulns":[{"id":"a"`), 3},
-		"an error":   {says(`{"code":13,"message":"internal"}`), 3},
-		"a 503":      {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(503) }, 3},
-		"a hang-up":  {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, 3},
-		"a redirect": {func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, elsewhere.URL+r.URL.Path, 307) }, 1},
-		"too large":  {func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "999999999") }, 1},
+		"a page":    {says("<html>Sign in</html>"), 3},
+		"nothing":   {says(""), 3},
+		"null":      {says("null"), 3},
+		"cut short": {says(`{"vulns":[{"id":"a"`), 3},
+		"an error":  {says(`{"code":13,"message":"internal"}`), 3},
+		"a 503":     {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(503) }, 3},
+		"a hang-up": {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, 3},
+		"a redirect": {func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, elsewhere.URL+r.URL.Path, http.StatusTemporaryRedirect)
+		}, 1},
+		"too large": {func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "999999999") }, 1},
 		"a long wait": {func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Retry-After", "3600")
 			w.WriteHeader(429)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +23,7 @@ type visit struct {
 	withDates bool
 }
 
-func (v visit) get(path, accept string, read func(*http.Response) error) error {
+func (v visit) get(path, accept string, read reader) error {
 	// Some packages have thousands of versions.
 	const largestListing = 192 << 20
 	return v.do(v.ctx, request{address: v.base + path, accept: accept, limit: largestListing, cargo: cargo{"package", []string{string(v.Ecosystem) + " " + v.String()}}, read: read})

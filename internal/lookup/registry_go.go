@@ -3,7 +3,6 @@ package lookup
 import (
 	"cmp"
 	"errors"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -15,7 +14,7 @@ import (
 	"github.com/iris/iris/internal/ecosystem"
 )
 
-func (v visit) ofModule(route string, read func(*http.Response) error) error {
+func (v visit) ofModule(route string, read reader) error {
 	escaped, err := module.EscapePath(v.Name)
 	if err != nil {
 		return errNotFound

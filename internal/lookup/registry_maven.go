@@ -38,9 +38,9 @@ func (v visit) maven() (listing ecosystem.Listing, err error) {
 // mavenVersion takes the date of the version's pom, since Maven gives no other.
 func (v visit) mavenVersion() (release ecosystem.Release, err error) {
 	folder, artifact := v.mavenFolder()
-	err = v.get(folder+"/"+v.Version+"/"+artifact+"-"+v.Version+".pom", "*/*", func(reply *http.Response) error {
+	err = v.get(folder+"/"+v.Version+"/"+artifact+"-"+v.Version+".pom", "*/*", func(_ io.Reader, header http.Header) error {
 		release.Version = v.Version
-		release.Published, _ = http.ParseTime(reply.Header.Get("Last-Modified"))
+		release.Published, _ = http.ParseTime(header.Get("Last-Modified"))
 		return nil
 	})
 	return release, err

@@ -3,7 +3,6 @@ package lookup
 import (
 	"cmp"
 	"errors"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -32,7 +31,7 @@ type nuGetPage struct {
 }
 
 // follow takes an address from a reply, which must be on the host that was disclosed.
-func (v visit) follow(address string, read func(*http.Response) error) error {
+func (v visit) follow(address string, read reader) error {
 	if toolchain.Origin(address) != toolchain.Origin(v.base) {
 		return errElsewhere
 	}

@@ -137,6 +137,8 @@ func (e Entry) describe() []string {
 		return []string{e.DecisionID, cmp.Or(e.Code, e.Verdict), strings.TrimSpace(e.Tool + " " + e.Facts.Call.Path), "in " + e.Root, "by " + e.Caller()}
 	case e.Placed():
 		return []string{e.DecisionID, e.Outcome.Status, e.Tool, "reached into " + e.Repository(), "by " + e.Caller(), Summary(e.Outcome)}
+	case e.Outcome != nil && e.Outcome.DurationMS == 0:
+		return []string{e.DecisionID, "continued", Summary(e.Outcome)}
 	case e.Outcome != nil:
 		return []string{e.DecisionID, cmp.Or(e.Outcome.Code, e.Outcome.Status), fmt.Sprintf("%.0f ms", e.Outcome.DurationMS), Summary(e.Outcome)}
 	case e.Auth != nil:
@@ -177,6 +179,9 @@ func Summary(o *audit.Outcome) string {
 	}
 	if len(o.Written) > 0 {
 		parts = append(parts, "wrote "+text.Count(len(o.Written), "file"))
+	}
+	for _, sent := range o.Sent {
+		parts = append(parts, "sent "+sent.What)
 	}
 	return strings.Join(parts, ", ")
 }

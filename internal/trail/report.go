@@ -60,10 +60,11 @@ var pageSource string
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("report").Funcs(template.FuncMap{
 		// The template escapes markup. This spells out what would reorder or hide text.
-		"plain": text.Printable, "when": terminal.Time, "count": text.Count, "summary": Summary,
-		"list":  func(items []string) string { return text.Printable(strings.Join(items, ", ")) },
-		"clock": func(t time.Time) string { return t.UTC().Format(time.TimeOnly) },
-		"short": func(hash string) string { return cmp.Or(hash[:min(len(hash), 12)], "new file") },
+		"plain": text.Printable, "when": terminal.Time, "count": text.Count,
+		"summary": func(o *audit.Outcome) string { return text.Printable(Summary(o)) },
+		"list":    func(items []string) string { return text.Printable(strings.Join(items, ", ")) },
+		"clock":   func(t time.Time) string { return t.UTC().Format(time.TimeOnly) },
+		"short":   func(hash string) string { return cmp.Or(hash[:min(len(hash), 12)], "new file") },
 	}).Parse(pageSource))
 })
 

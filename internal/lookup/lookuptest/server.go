@@ -48,7 +48,7 @@ func Start(t testing.TB) *Server {
 			s.Connections.Add(1)
 		}
 	}
-	s.Server.Start()
+	s.Start()
 	t.Cleanup(s.Close)
 	return s
 }

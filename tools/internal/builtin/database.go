@@ -47,7 +47,7 @@ func updateDatabase(ctx context.Context, g *grant.Grant, arguments Arguments) (R
 		}
 	}
 	result.Archives = g.Archives()
-	g.Settle(&result.Network, false)
+	_ = g.Settle(&result.Network, false) // with nothing lacking, it refuses nothing
 	return result, nil
 }
 

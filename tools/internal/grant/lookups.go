@@ -38,7 +38,7 @@ func (g *Grant) Question(p ecosystem.Package, registry string) vet.Question {
 	tools, here := g.terms.Toolchain, g.terms.Here
 	q := vet.Question{Source: g.lookups, Guard: report.DefaultSettings().PackageGuard, Now: g.terms.Now, Patience: patience, Private: tools.WhyPrivate(p, here.Path)}
 	if !g.terms.BrokenSettings {
-		q.Guard = config.Merge(here.Sources(), "").Settings.PackageGuard
+		q.Guard = config.Merge(here.Sources(), "").PackageGuard
 	}
 	if q.Elsewhere = registry != "" && !tools.IsPublic(p.Ecosystem, registry); tools.IsOwn(p, here.Path) {
 		q.Private = "it is part of this project"
