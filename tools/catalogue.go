@@ -13,6 +13,8 @@ type Tool struct {
 	InputSchema json.RawMessage
 	// Writes and Network say what a call to it may do.
 	Writes, Network bool
+	// Remembers says that it changes what Iris itself keeps.
+	Remembers bool
 }
 
 // Tools lists every tool, whatever the licence and the restrictions.
@@ -35,7 +37,7 @@ func (g *Gateway) Tools() []Tool {
 			Required   []string                     `json:"required,omitempty"`
 		}{"object", properties, required})
 		listed = append(listed, Tool{
-			Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: schema, Writes: tool.Writes, Network: tool.Network,
+			Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: schema, Writes: tool.Writes, Network: tool.Network, Remembers: tool.Remembers,
 		})
 	}
 	return listed

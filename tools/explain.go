@@ -29,7 +29,7 @@ func (g *Gateway) Explain(ctx context.Context, call Call, suppose func(*policy.I
 	decision := g.engine.Decide(ctx, f.input)
 	if decision.Refusal == nil {
 		decision.Notices = append(decision.Notices, f.notices...)
-	} else if code := decision.Refusal.Code; code != "POLICY_DENIED" {
+	} else if code := decision.Refusal.Code; code != "POLICY_DENIED" || decision.Refusal.Source == "built-in" {
 		rules = append(builtinRuleFor(code), rules...)
 	}
 	return Explanation{Input: f.input, Decision: decision, Rules: rules}

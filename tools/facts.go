@@ -38,6 +38,11 @@ type facts struct {
 	paths         []string
 	folders       []*workspace.Folder
 	machineLayers []layer.Source
+	// here is where the caller stands.
+	here string
+	// listed are those of the paths argument, from the root.
+	listed     []string
+	sessionKey string
 	// toolchain is set for a tool that uses the network.
 	toolchain *toolchain.Settings
 
@@ -56,6 +61,7 @@ func (g *Gateway) gather(ctx context.Context, id string, call Call) *facts {
 		Consent: policy.Consent{Saved: preferences.NetworkConsent(g.home), Disclosure: policy.Disclosure{Sends: []string{}, To: []string{}}},
 	}
 	f.addCall(g.tools)
+	f.addSession()
 	f.addSignIn()
 	f.addHandle(g.handles)
 	f.addPlace(ctx, g.workspaces)

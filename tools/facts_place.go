@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -25,11 +24,15 @@ func (f *facts) addPlace(ctx context.Context, workspaces *workspace.Reader) {
 			Remedy: "Start the server in the project's folder, or as `iris mcp --root /path/to/project`.",
 		}
 	}
-	governing := []string{root.Path}
+	f.here = root.Path
+	if f.call.Folder != "" {
+		if here, _ := workspace.Resolve(f.call.Folder); isWithin(root.Path, here.Path) {
+			f.here = here.Path
+		}
+	}
+	governing := []string{f.here}
 	if f.tool.Repository {
-		governing = f.addPath()
-	} else if here, _ := workspace.Resolve(cmp.Or(f.call.Folder, root.Path)); isWithin(root.Path, here.Path) {
-		governing[0] = here.Path
+		governing = f.addPaths()
 	}
 	for _, dir := range governing {
 		f.folders = append(f.folders, f.view.Folder(dir))
@@ -57,37 +60,47 @@ func (f *facts) repositoryOf(folders []*workspace.Folder) policy.Repository {
 	return r
 }
 
-// addPath returns the folders whose settings govern the path: its own, then that of each link on the way.
-func (f *facts) addPath() []string {
-	root, named := f.view.Root, f.named
-	if len(named) > builtin.LongestText {
-		named = "" // the arguments are at fault, and are reported as that
+// addPaths returns the folders whose settings govern the call, starting with that of its own path.
+func (f *facts) addPaths() (governing []string) {
+	call := &f.input.Call
+	if len(f.named) > builtin.LongestText {
+		f.named = "" // the arguments are at fault, and are reported as that
 	}
-	path := filepath.FromSlash(named)
+	call.Path, call.Scope, governing = f.addPath(f.named)
+	if f.input.Problems.Arguments != nil {
+		return governing
+	}
+	for _, named := range builtin.Arguments(call.Arguments).List(builtin.Paths) {
+		name, _, more := f.addPath(named)
+		if governing = append(governing, more...); !slices.Contains(f.listed, name) {
+			f.listed = append(f.listed, name)
+		}
+	}
+	return governing
+}
+
+// addPath also returns the folders that govern the path: its own, then that of each link on the way.
+func (f *facts) addPath(named string) (name, scope string, governing []string) {
+	root, path := f.view.Root, filepath.FromSlash(named)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(root, path)
 	}
 	location, _ := workspace.Resolve(path) // the tool reports a loop, once it is allowed to look
 	name, inRoot := workspace.Within(root, location.Path)
-	dir := filepath.Dir(location.Path)
-	f.input.Call.Path, f.input.Call.Scope = name, "file"
+	scope, governing = "file", []string{filepath.Dir(location.Path)}
 	if !inRoot {
-		dir, f.input.Call.Path = root, ""
+		name, governing[0] = "", root
 		f.input.Problems.Path = &policy.Problem{
 			Reason: fmt.Sprintf("%s is outside the root, %s, once its links are followed.", secret.Excerpt(named, 200), root),
 			Remedy: "Name a path inside the root, or start Iris on the project that holds it.",
 		}
 	} else if info, err := os.Lstat(location.Path); name == "." {
-		dir, f.input.Call.Scope = root, "workspace"
+		scope, governing[0] = "workspace", root
 	} else if err == nil && info.IsDir() {
-		dir, f.input.Call.Scope = location.Path, "folder"
+		scope, governing[0] = "folder", location.Path
 	}
-	governing := []string{dir}
-	if inRoot {
-		f.paths = []string{location.Path}
-	}
-	for _, spelling := range location.Spellings {
-		if isWithin(root, spelling) && inRoot {
+	for _, spelling := range append([]string{location.Path}, location.Spellings...) {
+		if inRoot && isWithin(root, spelling) {
 			f.paths = append(f.paths, spelling)
 		}
 	}
@@ -96,7 +109,7 @@ func (f *facts) addPath() []string {
 			governing = append(governing, filepath.Dir(link))
 		}
 	}
-	return governing
+	return name, scope, governing
 }
 
 func (f *facts) addReview(review workspace.Review) {

@@ -109,6 +109,7 @@ func (g *Gateway) run(ctx context.Context, f *facts, decision policy.Decision) (
 		LookupTerms: grant.LookupTerms{
 			Toolchain: f.toolchain, Getenv: g.signIn.Getenv, Disclosure: f.input.Consent.Disclosure, Here: f.folders[0], BrokenSettings: f.input.Problems.Config != nil,
 		},
+		NoteTerms: g.noteTerms(f),
 		DecideFolder: func(folder *workspace.Folder) (policy.Decision, bool) {
 			return g.decideFolder(context.WithoutCancel(ctx), f, folder)
 		},

@@ -54,8 +54,7 @@ func (g *Gateway) recordDecision(f *facts, decision policy.Decision) error {
 }
 
 func (g *Gateway) recordFor(f *facts, recordType string) audit.Record {
-	key := secret.Excerpt(builtin.Arguments(f.input.Call.Arguments).Text("session_key"), longestName)
-	return audit.Record{Type: recordType, Session: cmp.Or(key, g.session), DecisionID: f.id, Tool: f.tool.Name, Projects: f.input.Repository.ProjectIDs}
+	return audit.Record{Type: recordType, Session: cmp.Or(f.sessionKey, g.session), DecisionID: f.id, Tool: f.tool.Name, Projects: f.input.Repository.ProjectIDs}
 }
 
 func (g *Gateway) auditProblem(err error) *policy.Problem {
@@ -73,7 +72,7 @@ func loggedArguments(tool builtin.Tool, arguments builtin.Arguments) (logged bui
 	}
 	logged = builtin.Arguments{}
 	for name, value := range arguments {
-		declared := slices.ContainsFunc(tool.Accepts(), func(p builtin.Parameter) bool { return p.Name == name })
+		declared := slices.ContainsFunc(tool.Accepts(), func(p builtin.Parameter) bool { return p.Name == name && !p.FreeText })
 		isText := bytes.ContainsAny(value, `"`)
 		if len(value) > longestLoggedValue || len(name) > longestName || isText && !declared {
 			name, value, hashed = secret.Excerpt(name, longestName), digestOf(value), true

@@ -41,6 +41,7 @@ func (g *Gateway) recordOutcome(f *facts, outcome audit.Outcome) error {
 		written[place] = append(written[place], file)
 	}
 	outcome.Policy, outcome.Written, outcome.Sent = f.nestedPolicies, written[nil], f.trace.Sent
+	outcome.Notes = f.trace.Notes
 	err := g.appendOutcome(g.recordFor(f, audit.TypeOutcome), outcome)
 	delete(written, nil)
 	for _, place := range slices.SortedFunc(maps.Keys(written), func(a, b *workspace.Folder) int { return cmp.Compare(a.Path, b.Path) }) {

@@ -44,7 +44,8 @@ type Record struct {
 // A Decision is written before its tool runs. It holds what is needed to decide the call again.
 type Decision struct {
 	Root string `json:"root"`
-	// Top is the folder from which the machine's layers saw paths. Spellings are the path's other names, through links.
+	// Top is the folder from which the machine's layers saw paths. Spellings are the path's other names, through
+	// links, and the other paths that the call named.
 	Top       string   `json:"top"`
 	Spellings []string `json:"spellings,omitempty"`
 	Client    string   `json:"client"`
@@ -70,6 +71,7 @@ type Outcome struct {
 	Counts     map[string]int `json:"counts,omitempty"`
 	Written    []Written      `json:"written,omitempty"`
 	Sent       []Sent         `json:"sent,omitempty"`
+	Notes      []Note         `json:"notes,omitempty"`
 	Reach      *Reach         `json:"reach,omitempty"`
 	// Policy holds the digests of the policies that the tool came upon in other folders.
 	Policy map[string]string `json:"policy,omitempty"`
@@ -98,6 +100,15 @@ type Written struct {
 	Path   string `json:"path"`
 	Before string `json:"before"`
 	After  string `json:"after"`
+}
+
+// A Note is one that a call saved or deleted. Its text stays out of the log, which has the text's SHA256.
+type Note struct {
+	ID      string   `json:"id"`
+	Kind    string   `json:"kind,omitempty"`
+	SHA256  string   `json:"sha256,omitempty"`
+	Paths   []string `json:"paths,omitempty"`
+	Deleted bool     `json:"deleted,omitempty"`
 }
 
 // Auth records a sign-in, a sign-out or the forgetting of an issuer.

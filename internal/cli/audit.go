@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iris/iris/internal/audit"
+	"github.com/iris/iris/internal/notes"
+	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/terminal"
 	"github.com/iris/iris/internal/text"
 	"github.com/iris/iris/internal/trail"
@@ -134,6 +136,9 @@ func (a *app) reportCommand() *cobra.Command {
 			}
 			machine, _ := os.Hostname()
 			report := trail.Report{Subject: "The machine " + machine, Made: time.Now(), Filter: filter, Chain: chainOf(v)}
+			report.TextOf = func(note audit.Note) (string, bool) {
+				return notes.TextOf(state.Dir(a.options.Home), note.ID, note.SHA256)
+			}
 			if err = trail.WriteTo(output, a.out, func(w io.Writer) error { return report.Write(w, a.entries(filter)) }); err == nil && output != "" && output != "-" {
 				terminal.Say(a.errOut, "Wrote %s. %s", output, report.Chain.Headline)
 			}

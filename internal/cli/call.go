@@ -40,14 +40,26 @@ type arguments struct {
 	Registry     string   `json:"registry,omitempty"`
 	AllowNetwork bool     `json:"allow_network,omitempty"`
 
+	Action  string   `json:"action,omitempty"`
+	Text    string   `json:"text,omitempty"`
+	Kind    string   `json:"kind,omitempty"`
+	Paths   []string `json:"paths,omitempty"`
+	NoteIDs []string `json:"note_ids,omitempty"`
+	Stale   bool     `json:"stale,omitempty"`
+	All     bool     `json:"all,omitempty"`
+
 	// again, if set, is given any refusal of the call or of its lookups, and says whether to call once more.
 	again func(*tools.Refusal) bool
 	// root, if set, is the folder to find the root from, in place of Path.
 	root string
 }
 
-func (a *app) addScanFlags(command *cobra.Command, args *arguments) {
+func addCursorFlag(command *cobra.Command, args *arguments) {
 	command.Flags().StringVar(&args.Cursor, "cursor", "", "the nextCursor of a result that was cut to size")
+}
+
+func (a *app) addScanFlags(command *cobra.Command, args *arguments) {
+	addCursorFlag(command, args)
 	command.Flags().Func("max-seconds", "stop after this many `seconds` (default 900); the next run carries on", func(value string) error {
 		seconds, err := strconv.ParseFloat(value, 64)
 		args.MaxSeconds = &seconds

@@ -32,10 +32,10 @@ type Baseline struct {
 
 // SaveBaseline returns the baseline's id.
 func (s *Store) SaveBaseline(b Baseline, body []byte, byServer bool) (string, error) {
-	if b.Version, b.ID = baselineVersion, newID(baselinePrefix); byServer {
+	if b.Version, b.ID = baselineVersion, state.NewID(baselinePrefix); byServer {
 		b.Server = s.announce()
 	}
-	prune(s.baselines, b.ID, baselineLife)
+	s.baselines.Prune(b.ID, baselineLife)
 	header, err := json.Marshal(b)
 	if err != nil {
 		return "", err
@@ -45,7 +45,7 @@ func (s *Store) SaveBaseline(b Baseline, body []byte, byServer bool) (string, er
 
 // Baseline returns one that is known, and gives its body to read if that is not nil.
 func (s *Store) Baseline(id string, read func(body io.Reader) error) (b Baseline, known bool) {
-	if !isID(id, baselinePrefix) {
+	if !state.IsID(id, baselinePrefix) {
 		return b, false
 	}
 	file, err := os.Open(s.baselines.Path(id))
@@ -66,7 +66,7 @@ var BaselineIDs = regexp.MustCompile(baselinePrefix + `[0-9a-f]{24}`)
 func (s *Store) announce() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if name := newID("sv_"); s.server == "" {
+	if name := state.NewID("sv_"); s.server == "" {
 		if unlock, err := s.servers.Lock(name); err == nil {
 			s.server, s.leave = name, unlock
 			s.sweepServers()
@@ -94,7 +94,7 @@ func (s *Store) isRunning(server string) bool {
 }
 
 // IsLive reports whether the server that issued a baseline is still running.
-func (s *Store) IsLive(b Baseline) bool { return isID(b.Server, "sv_") && s.isRunning(b.Server) }
+func (s *Store) IsLive(b Baseline) bool { return state.IsID(b.Server, "sv_") && s.isRunning(b.Server) }
 
 // Close ends this process's part as a server.
 func (s *Store) Close() {

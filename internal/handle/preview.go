@@ -35,14 +35,14 @@ func previewFile(token string) state.File[Preview] {
 
 // SavePreview returns the preview's token.
 func (s *Store) SavePreview(p Preview) (string, error) {
-	token := newID(previewPrefix)
-	prune(s.previews, token, time.Hour)
+	token := state.NewID(previewPrefix)
+	s.previews.Prune(token, time.Hour)
 	return token, previewFile(token).Write(s.previews, p)
 }
 
 // Preview returns one that is neither used nor expired.
 func (s *Store) Preview(token string, now time.Time) (Preview, bool) {
-	if !isID(token, previewPrefix) {
+	if !state.IsID(token, previewPrefix) {
 		return Preview{}, false
 	}
 	p, err := previewFile(token).Read(s.previews)
@@ -51,5 +51,5 @@ func (s *Store) Preview(token string, now time.Time) (Preview, bool) {
 
 // Claim uses a token up. Of any number of processes that try at once, one succeeds.
 func (s *Store) Claim(token string) bool {
-	return isID(token, previewPrefix) && os.Remove(s.previews.Path(token)) == nil
+	return state.IsID(token, previewPrefix) && os.Remove(s.previews.Path(token)) == nil
 }

@@ -164,7 +164,7 @@ func Summary(o *audit.Outcome) string {
 	if files, scanned := o.Counts["files"]; scanned {
 		parts = append(parts, text.Count(files, "file"))
 	}
-	for _, noun := range []string{"finding", "suggestion", "package", "flaw"} {
+	for _, noun := range []string{"finding", "suggestion", "package", "flaw", "importer", "test", "note"} {
 		if count, counted := o.Counts[noun+"s"]; counted {
 			parts = append(parts, text.Count(count, noun))
 		}
@@ -179,6 +179,13 @@ func Summary(o *audit.Outcome) string {
 	}
 	if len(o.Written) > 0 {
 		parts = append(parts, "wrote "+text.Count(len(o.Written), "file"))
+	}
+	for i, note := range o.Notes {
+		if !note.Deleted {
+			parts = append(parts, "noted a "+note.Kind)
+		} else if i == 0 {
+			parts = append(parts, "deleted "+text.Count(len(o.Notes), "note"))
+		}
 	}
 	for _, sent := range o.Sent {
 		parts = append(parts, "sent "+sent.What)

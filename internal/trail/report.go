@@ -22,6 +22,8 @@ type Report struct {
 	Made    time.Time
 	Filter  Filter
 	Chain   Chain
+	// TextOf, if set, finds the text of a note, which the log does not hold.
+	TextOf func(audit.Note) (string, bool)
 }
 
 // A Chain is how far the records can be trusted. State is "good", "warn" or "bad".
@@ -49,6 +51,14 @@ type page struct {
 	// SessionCount counts all, and Hidden the calls that are too old to be listed.
 	SessionCount, Hidden     int
 	Refused, Wrote, LookedUp []*call
+	Notes                    []noteView
+}
+
+// A noteView has a Text, or says why it is Missing.
+type noteView struct {
+	audit.Note
+	Call          *call
+	Text, Missing string
 }
 
 // mostListed keeps the page to a size that a browser opens at once.
@@ -118,12 +128,35 @@ func (p *page) arrange(all []*Session, calls []*call) {
 			p.LookedUp = append(p.LookedUp, c)
 		}
 	}
+	p.addNotes(calls)
 	p.SessionCount = len(all)
 	for _, s := range slices.Backward(all) {
 		t := &p.Totals
 		t.Calls, t.Refusals, t.FilesWritten, t.Lookups = t.Calls+s.Calls, t.Refusals+s.Refusals, t.FilesWritten+s.FilesWritten, t.Lookups+s.Lookups
 		if timelines[s] != nil {
 			p.Sessions = append(p.Sessions, sessionView{s, timelines[s]})
+		}
+	}
+}
+
+func (p *page) addNotes(calls []*call) {
+	deleted := map[string]time.Time{}
+	for _, c := range slices.Backward(calls) {
+		for _, note := range cmp.Or(c.Done, &audit.Outcome{}).Notes {
+			view := noteView{Note: note, Call: c, Missing: "Its text stays on the machine where it was written."}
+			if note.Deleted {
+				deleted[note.ID] = c.Time
+				continue
+			}
+			if when, gone := deleted[note.ID]; gone {
+				view.Missing = "Deleted " + terminal.Time(when) + "."
+			} else if p.TextOf != nil {
+				view.Missing = "It has since been deleted or altered."
+				if content, found := p.TextOf(note); found {
+					view.Text = content
+				}
+			}
+			p.Notes = append(p.Notes, view)
 		}
 	}
 }

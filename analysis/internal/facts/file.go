@@ -51,6 +51,8 @@ type File struct {
 	Bindings     []*Binding
 	SyntaxErrors []int
 	Layout       func() *Layout
+	Declarations func() []Declaration
+	Namespaces
 
 	lineStarts []int
 	scopes     []*scope

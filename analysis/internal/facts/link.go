@@ -11,8 +11,8 @@ type Link struct {
 	Lazy bool
 	// PassesOn says that the file offers all that the module does.
 	PassesOn bool
-	// Optional says that the module need not exist.
-	Optional bool
+	// Optional says that the module need not exist. With MayBeName, it may only be a name in another.
+	Optional, MayBeName bool
 }
 
 // An Offer says how far a file's Exports can be trusted to be all that it offers.

@@ -19,6 +19,8 @@ type Vocabulary struct {
 	// TrustsAll turns certificate checks off. It has calls, which may be followed by "=" and their
 	// last argument, and assignments as name=value, where a value goes by its last word.
 	TrustsAll Names
+	// Loaders load the module that their argument names.
+	Loaders Names
 	// Commands are the libraries that a command-line program is written with.
 	Commands Names
 

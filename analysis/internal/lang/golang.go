@@ -48,6 +48,7 @@ func parseGo(source string) (*facts.File, error) {
 	w.children(file)
 	w.Exports = goExports(file)
 	w.Layout = sync.OnceValue(func() *facts.Layout { return w.survey(file) })
+	w.Declarations = func() []facts.Declaration { return w.declarations(file) }
 	return w.Finish(), nil
 }
 

@@ -24,8 +24,7 @@ func (w *goWalker) survey(file *ast.File) *facts.Layout {
 	receivers := map[string]bool{}
 	for _, declaration := range file.Decls {
 		if method, ok := declaration.(*ast.FuncDecl); ok && method.Recv.NumFields() > 0 {
-			name, _, _ := strings.Cut(w.Text(w.span(method.Recv.List[0].Type)), "[")
-			receivers[facts.LastWord(name)] = true
+			receivers[w.receiverOf(method)] = true
 		}
 	}
 	for _, declaration := range file.Decls {

@@ -24,7 +24,7 @@ var java = Language{"java", dialect{
 
 		NamesInStrings: true, FolderIsScope: true,
 	},
-	load: singleLoad,
+	load: singleLoad, finish: (*walker).findNamespaces,
 	handlers: handlersOf(map[string]handler{
 		"line_comment block_comment": (*walker).comment,
 		"string_literal":             (*walker).text,

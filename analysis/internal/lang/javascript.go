@@ -62,6 +62,7 @@ var scriptVocabulary = &facts.Vocabulary{
 	Formats:    facts.NamesOf("util.format"),
 	Redirects:  facts.NamesOf(".redirect"),
 	TrustsAll:  facts.NamesOf("rejectUnauthorized=false strictSSL=false NODE_TLS_REJECT_UNAUTHORIZED=0"),
+	Loaders:    facts.NamesOf("require import import.meta.glob require.context"),
 	Commands:   facts.NamesOf("commander yargs cac meow minimist citty @oclif/core"),
 
 	ExactScopes: true, LinesMayJoin: true,

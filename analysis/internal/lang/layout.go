@@ -2,7 +2,6 @@ package lang
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/iris/iris/analysis/internal/facts"
@@ -198,11 +197,7 @@ func declarationKind(n syntax.Node) facts.StepKind {
 }
 
 func (s *surveyor) describeValues(step *facts.Step, n syntax.Node) {
-	declarators := []syntax.Node{n}
-	if !assignmentKinds[n.Kind()] {
-		declarators = slices.DeleteFunc(slices.Collect(cmp.Or(n.Child("variable_declaration"), n).Children()),
-			func(child syntax.Node) bool { return child.Kind() != "variable_declarator" })
-	}
+	declarators := declaratorsOf(n)
 	for _, declarator := range declarators {
 		target, value := sidesOf(declarator)
 		if !nameKinds[target.Kind()] {

@@ -103,7 +103,7 @@ func (w *walker) linkPython(n syntax.Node) {
 		module := facts.Link{Module: name, At: from.At, Alias: cmp.Or(each.alias, name), Lazy: from.Lazy, Optional: from.Optional}
 		// What is taken from a package may be one of its modules.
 		if from.Module != "" {
-			from.Names, module.Optional = append(from.Names, name), true
+			from.Names, module.Optional, module.MayBeName = append(from.Names, name), true, true
 			module.Module = strings.TrimSuffix(from.Module, ".") + "." + name
 		}
 		modules = append(modules, module)

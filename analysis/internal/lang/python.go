@@ -18,6 +18,7 @@ var python = Language{"python", dialect{
 	},
 	vocabulary: &facts.Vocabulary{
 		Prints:     facts.NamesOf("print builtins.print pprint.pprint pprint.pp"),
+		Loaders:    facts.NamesOf("__import__ importlib.import_module"),
 		Evals:      facts.NamesOf("eval exec builtins.eval builtins.exec"),
 		WeakHashes: facts.NamesOf("hashlib.md5 hashlib.sha1"),
 		Hashes:     facts.NamesOf("hashlib.new"),

@@ -19,6 +19,7 @@ var ruby = Language{"ruby", dialect{
 		Formats:    facts.NamesOf("format sprintf"),
 		Redirects:  facts.NamesOf(".redirect_to .redirect"),
 		TrustsAll:  facts.NamesOf("verify_mode=VERIFY_NONE ssl_verify_mode=VERIFY_NONE verify_ssl=false"),
+		Loaders:    facts.NamesOf("require require_relative autoload"),
 		Commands:   facts.NamesOf("optparse thor rake"),
 
 		NamesMayRun: true, LastIsValue: true,
@@ -84,6 +85,9 @@ func (w *walker) rubyCall(n syntax.Node) {
 		if !argument.Child("interpolation").Exists() {
 			w.Links = append(w.Links, w.linkAt(n, module))
 		}
+	}
+	if file := n.Field("arguments").Last(); method.Text() == "autoload" && file.Kind() == "string" && !file.Child("interpolation").Exists() {
+		w.Links = append(w.Links, facts.Link{Module: w.Text(stringValue(file).Span), At: n.Start(), Lazy: true})
 	}
 	if text := n.Text(); text == "binding.pry" || text == "binding.irb" {
 		w.Breakpoints = append(w.Breakpoints, n.Start())

@@ -51,6 +51,7 @@ func (d dialect) parsePart(code string, builder *facts.Builder) (*facts.File, er
 		d.load = noLoad
 	}
 	w.Layout = sync.OnceValue(func() *facts.Layout { return w.survey(tree.Root(), d.load) })
+	w.Declarations = func() []facts.Declaration { return w.declarations(tree.Root()) }
 	w.SyntaxErrors = tree.Errors()
 	for _, step := range []handler{d.start, (*walker).children, d.finish} {
 		if step != nil {

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -85,16 +86,25 @@ func (r *Resolver) crateRoot(file string) string {
 }
 
 // otherCrate knows the package's own library, as its tests and programs name it, and its dependencies.
-func (r *Resolver) otherCrate(from string, parts []string) Target {
+func (r *Resolver) otherCrate(from string, parts []string) (target Target) {
+	const anyPath = `\s*=\s*\{[^}]*\bpath\s*=\s*"([^"]+)"|\][^[]*\bpath\s*=\s*"([^"]+)"`
+	crate := strings.ReplaceAll(regexp.QuoteMeta(parts[0]), "_", "[-_]")
 	for _, dir := range foldersAbove(from) {
-		manifest := strings.ReplaceAll(string(r.read(path.Join(dir, "Cargo.toml"))), "-", "_")
+		written := string(r.read(path.Join(dir, "Cargo.toml")))
+		manifest := strings.ReplaceAll(written, "-", "_")
 		_, named, _ := strings.Cut(manifest, "\nname")
-		switch named = strings.TrimLeft(named, ` ="`); {
-		case strings.HasPrefix(named, parts[0]+`"`):
-			return r.rustPath(r.firstFile(path.Join(dir, "src", "lib.rs")), parts[1:])
-		case strings.Contains(manifest, "\n"+parts[0]) || strings.Contains(manifest, "dependencies."+parts[0]):
-			return Target{Status: External}
+		if !strings.HasPrefix(strings.TrimLeft(named, ` ="`), parts[0]+`"`) {
+			if !strings.Contains(manifest, "\n"+parts[0]) && !strings.Contains(manifest, "dependencies."+parts[0]) {
+				continue
+			}
+			// A workspace's manifest, further up, may yet give it a path.
+			local := regexp.MustCompile(`(?:\n|dependencies\.)` + crate + `(?:` + anyPath + `)`).FindStringSubmatch(written)
+			if target.Status = External; local == nil {
+				continue
+			}
+			dir = path.Join(dir, local[1]+local[2])
 		}
+		return r.rustPath(r.firstFile(path.Join(dir, "src", "lib.rs")), parts[1:])
 	}
-	return Target{}
+	return target
 }

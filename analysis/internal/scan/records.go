@@ -9,6 +9,7 @@ import (
 	"github.com/iris/iris/analysis/internal/lang"
 	"github.com/iris/iris/analysis/internal/project"
 	"github.com/iris/iris/analysis/internal/rules"
+	"github.com/iris/iris/analysis/internal/shape"
 	"github.com/iris/iris/analysis/report"
 )
 
@@ -22,8 +23,9 @@ type Record struct {
 	Fingerprint project.Fingerprint
 	// Generated says that a folder scan would leave it out for what it looks like.
 	Generated bool
-	// Failure says why it could not be analysed, and leaves all else but Path unset.
+	// Failure says why it could not be analysed, and leaves all else but Path and Skipped unset.
 	Failure string
+	Skipped report.SkipReason
 }
 
 // A Snapshot holds Records by their paths.
@@ -42,14 +44,24 @@ func (s *Scanner) Records(ctx context.Context, request Request, paths []string) 
 			w.candidates = append(w.candidates, candidate{path: name, settings: settings, named: true})
 		}
 	}
-	t, records := s.analyse(ctx, Request{Source: request.Source, CacheDir: request.CacheDir}, w, func() {}), Snapshot{}
+	t, records := s.analyse(ctx, Request{Source: request.Source, CacheDir: request.CacheDir, Progress: request.Progress}, w, func() {}), Snapshot{}
 	for _, a := range t.analysed {
 		records[a.Path] = a.Record
 	}
 	for _, skipped := range t.Skipped {
-		records[skipped.Path] = Record{Path: skipped.Path, Failure: skipped.Reason}
+		records[skipped.Path] = Record{Path: skipped.Path, Failure: skipped.Reason, Skipped: skipped.Code}
 	}
 	return records, nil
+}
+
+// Definitions parses one file for what it declares.
+func (s *Scanner) Definitions(ctx context.Context, files Source, name string) ([]shape.Definition, error) {
+	source, err := readSource(files, candidate{path: name})
+	if err != nil {
+		return nil, err
+	}
+	answer, err := s.ask(ctx, job{Path: name, Source: source, Define: true})
+	return answer.Definitions, err
 }
 
 // Judge scores some Records together. It returns them in path order, with their duplicates added.

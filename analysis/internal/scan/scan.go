@@ -6,6 +6,7 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -31,6 +32,11 @@ type Request struct {
 	Unchanged         func(file string) bool
 	Progress          func(done, total int)
 	Keep              Snapshot
+}
+
+// Covers reports whether a file is the one named, or in the folder that is.
+func (r Request) Covers(file string) bool {
+	return file == r.Path || r.IsFolder && (r.Path == "." || strings.HasPrefix(file, r.Path+"/"))
 }
 
 // A Scanner owns the worker processes.

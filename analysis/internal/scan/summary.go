@@ -24,9 +24,10 @@ type job struct {
 	Settings report.Settings
 	// AsText has it searched for secrets alone, whatever its language.
 	AsText bool
-	// With Fix or Plan set, the answer is that and no summary. A Fix brings its own bytes.
-	Fix  *fix.Request
-	Plan *planJob
+	// With Define, Fix or Plan set, the answer is that and no summary. A Fix brings its own bytes.
+	Define bool
+	Fix    *fix.Request
+	Plan   *planJob
 }
 
 // A planJob names the findings to plan for, some of which only the files together show.
@@ -34,9 +35,10 @@ type planJob struct{ Hits []rules.Hit }
 
 // A reply is what a worker sends back.
 type reply struct {
-	Summary summary
-	Fixed   report.FileFix
-	Draft   refactor.Draft
+	Summary     summary
+	Fixed       report.FileFix
+	Draft       refactor.Draft
+	Definitions []shape.Definition
 	// Failure says why the job could not be done.
 	Failure string
 }
@@ -69,6 +71,8 @@ func answer(j job) (r reply, err error) {
 	file, err := language.Parse(j.Path, string(j.Source))
 	switch {
 	case err != nil:
+	case j.Define:
+		r.Definitions = shape.Definitions(file)
 	case j.Plan != nil:
 		r.Draft = refactor.Plan(j.Path, file, j.Settings, j.Plan.Hits)
 	default:

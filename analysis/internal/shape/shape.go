@@ -21,11 +21,15 @@ type Shape struct {
 	Counted int    `json:"c,omitempty"`
 	Links   []Link `json:"i,omitempty"`
 	// Exports are meant for other files. Reachable adds the names that they can import all the same.
-	Exports       []string    `json:"e,omitempty"`
-	Reachable     []string    `json:"r,omitempty"`
-	Types         []string    `json:"y,omitempty"`
-	Offer         facts.Offer `json:"o,omitempty"`
-	FolderIsScope bool        `json:"d,omitempty"`
+	Exports          []string    `json:"e,omitempty"`
+	Reachable        []string    `json:"r,omitempty"`
+	Types            []string    `json:"y,omitempty"`
+	Offer            facts.Offer `json:"o,omitempty"`
+	FolderIsScope    bool        `json:"d,omitempty"`
+	facts.Namespaces `json:"ns,omitzero"`
+	// TypeNames are the words that may name a type of those namespaces. ComputedLoads are lines.
+	TypeNames     []string `json:"tn,omitempty"`
+	ComputedLoads []int    `json:"cl,omitempty"`
 	TestCounts
 	// Dormant is as rules.Dormant gives it.
 	Dormant []string `json:"w,omitempty"`
@@ -52,13 +56,14 @@ type Function struct {
 
 // A Link is a facts.Link, with the Members that the file takes through its alias.
 type Link struct {
-	Module   string   `json:"m"`
-	Line     int      `json:"a"`
-	Names    []string `json:"n,omitempty"`
-	Members  []string `json:"u,omitempty"`
-	Lazy     bool     `json:"z,omitempty"`
-	PassesOn bool     `json:"s,omitempty"`
-	Optional bool     `json:"o,omitempty"`
+	Module    string   `json:"m"`
+	Line      int      `json:"a"`
+	Names     []string `json:"n,omitempty"`
+	Members   []string `json:"u,omitempty"`
+	Lazy      bool     `json:"z,omitempty"`
+	PassesOn  bool     `json:"s,omitempty"`
+	Optional  bool     `json:"o,omitempty"`
+	MayBeName bool     `json:"b,omitempty"`
 }
 
 // A function with fewer tokens is left out unless it breaks a limit. Its hash could be guessed against,
@@ -71,6 +76,7 @@ func Of(path string, file *facts.File, settings report.Settings, hits []rules.Hi
 	s := Shape{
 		Size: code.sizeOf(file.Top.Span, file.Lines()), Exports: names(file.Exports), Types: names(file.TypeExports),
 		Offer: file.Offer, FolderIsScope: file.Vocabulary.FolderIsScope,
+		Namespaces: file.Namespaces, TypeNames: typeNames(file), ComputedLoads: computedLoads(file),
 	}
 	s.Code = code.sums[len(code.starts)]
 	for _, f := range rules.Functions(file, settings) {
@@ -88,7 +94,7 @@ func Of(path string, file *facts.File, settings report.Settings, hits []rules.Hi
 	for _, link := range file.Links {
 		s.Links = append(s.Links, Link{
 			Module: name(link.Module), Line: file.Line(link.At), Names: names(link.Names), Members: names(members[link.Alias]),
-			Lazy: link.Lazy, PassesOn: link.PassesOn, Optional: link.Optional,
+			Lazy: link.Lazy, PassesOn: link.PassesOn, Optional: link.Optional, MayBeName: link.MayBeName,
 		})
 	}
 	for _, binding := range file.Bindings {

@@ -1,25 +1,12 @@
 package verify
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/iris/iris/analysis/internal/resolve"
 	"github.com/iris/iris/analysis/internal/shape"
 )
-
-// nodeOf is what a file counts as in a cycle: itself, or in Go its package. In Rust, Java and C#,
-// where modules may refer to each other freely, it is "".
-func nodeOf(file string) string {
-	switch path.Ext(file) {
-	case ".go":
-		return path.Dir(file) + "/"
-	case ".rs", ".java", ".cs":
-		return ""
-	}
-	return file
-}
 
 func (s *side) filesOf(node string) []string {
 	if dir, isPackage := strings.CutSuffix(node, "/"); isPackage {
@@ -32,52 +19,28 @@ func (s *side) filesOf(node string) []string {
 func (s *side) edgesOf(node string) (nodes []string) {
 	s.load(s.filesOf(node))
 	for _, file := range s.filesOf(node) {
-		for _, link := range s.shapeOf(file).Links {
-			if files := s.Resolve(file, link.Module).Files; len(files) > 0 && !link.Lazy && s.takesCode(link, files[0]) && nodeOf(files[0]) != node {
-				nodes = append(nodes, nodeOf(files[0]))
+		var imported []string
+		links := slices.DeleteFunc(slices.Clone(s.shapeOf(file).Links), func(link shape.Link) bool { return link.Lazy || len(s.Resolve(file, link.Module).Files) == 0 })
+		for _, link := range links {
+			imported = append(imported, s.Resolve(file, link.Module).Files[0])
+		}
+		s.load(imported)
+		for i, other := range imported {
+			if s.TakesCode(links[i].Names, other, s.shapeOf(other).Types) && resolve.UnitOf(other) != node {
+				nodes = append(nodes, resolve.UnitOf(other))
 			}
 		}
 	}
 	return nodes
 }
 
-// takesCode is false for an import of types alone, or of a Python package's modules alone.
-func (s *side) takesCode(link shape.Link, from string) bool {
-	return len(link.Names) == 0 || slices.ContainsFunc(link.Names, func(name string) bool {
-		return !slices.Contains(s.shapeOf(from).Types, name) && (path.Base(from) != "__init__.py" || s.Resolve(from, "."+name).Status != resolve.Found)
-	})
-}
-
 // route returns a shortest way from one node to another, with both ends, or nil.
-func (s *side) route(from, to string) []string {
-	cameFrom := map[string]string{from: ""}
-	for level := []string{from}; len(level) > 0; {
-		var next []string
-		s.load(level)
-		for _, node := range level {
-			for _, reached := range s.edgesOf(node) {
-				if _, seen := cameFrom[reached]; !seen {
-					cameFrom[reached], next = node, append(next, reached)
-				}
-			}
-		}
-		if _, arrived := cameFrom[to]; arrived {
-			var way []string
-			for node := to; node != ""; node = cameFrom[node] {
-				way = append(way, node)
-			}
-			slices.Reverse(way)
-			return way
-		}
-		level = next
-	}
-	return nil
-}
+func (s *side) route(from, to string) []string { return resolve.Route([]string{from}, to, s.edgesOf) }
 
 func (c *comparison) checkCycles() {
 	reported := map[string]bool{}
 	for _, file := range c.involved {
-		node := nodeOf(file)
+		node := resolve.UnitOf(file)
 		if node == "" || !c.runs("cycles") {
 			continue
 		}
@@ -102,7 +65,7 @@ func (c *comparison) wasCycle(cycle []string) bool {
 	bothWays := func(a, b string) bool { return c.before.route(a, b) != nil && c.before.route(b, a) != nil }
 	if len(old) == 1 {
 		return slices.ContainsFunc(c.involved, func(file string) bool {
-			return !c.after.has(file) && nodeOf(file) != old[0] && bothWays(old[0], nodeOf(file))
+			return !c.after.has(file) && resolve.UnitOf(file) != old[0] && bothWays(old[0], resolve.UnitOf(file))
 		})
 	}
 	return len(old) > 1 && !slices.ContainsFunc(old[1:], func(node string) bool { return !bothWays(old[0], node) })

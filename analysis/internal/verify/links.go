@@ -73,7 +73,7 @@ func (c *comparison) checkLinks() {
 		for _, link := range c.before.shapeOf(file).Links {
 			target := c.before.Resolve(file, link.Module)
 			known[fault{module: target.Wanted}], wasFound[link.Module] = target.Status == resolve.Missing, wasFound[link.Module] || target.Status == resolve.Found
-			for _, name := range namesOf(link, target) {
+			for _, name := range resolve.NamesOf(link, target) {
 				known[fault{target.Files[0], name}] = c.before.offers(target.Files, name, map[string]bool{}) < perhaps
 			}
 		}
@@ -83,16 +83,6 @@ func (c *comparison) checkLinks() {
 			c.checkLink(file, link, known, wasFound[link.Module])
 		}
 	}
-}
-
-func namesOf(link shape.Link, target resolve.Target) []string {
-	switch {
-	case len(target.Files) == 0:
-		return nil
-	case target.Name != "":
-		return []string{target.Name}
-	}
-	return slices.Concat(link.Names, link.Members)
 }
 
 func (c *comparison) checkLink(file string, link shape.Link, known map[fault]bool, wasFound bool) {
@@ -108,7 +98,7 @@ func (c *comparison) checkLink(file string, link shape.Link, known map[fault]boo
 	case isInvolved:
 		c.uncheck(file, link.Line, "The import %s could not be resolved.", link.Module)
 	}
-	for _, name := range namesOf(link, target) {
+	for _, name := range resolve.NamesOf(link, target) {
 		if !known[fault{target.Files[0], name}] {
 			c.checkName(file, link, name, target, earlier)
 		}

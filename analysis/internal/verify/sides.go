@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/iris/iris/analysis/internal/lang"
 	"github.com/iris/iris/analysis/internal/resolve"
@@ -126,10 +125,6 @@ func (c *comparison) isNew(file string) bool {
 	return err == nil && (slices.Contains(c.past.Touched, file) || !c.past.Since.IsZero() && info.ModTime().After(c.past.Since))
 }
 
-func (c *comparison) inScope(file string) bool {
-	return file == c.request.Path || c.request.IsFolder && (c.request.Path == "." || strings.HasPrefix(file, c.request.Path+"/"))
-}
-
 // findInvolved starts from the path, and adds each changed file that is tied to one already taken.
 func (c *comparison) findInvolved() {
 	var others []string
@@ -141,7 +136,7 @@ func (c *comparison) findInvolved() {
 		_, ignored, _ := c.request.Source.Settings(name, language.Name)
 		switch wasGenerated := cmp.Or(c.before.get(name), c.after.get(name)).Generated; {
 		case name == c.request.Path:
-		case c.inScope(name) && !ignored && !wasGenerated:
+		case c.request.Covers(name) && !ignored && !wasGenerated:
 			c.involved = append(c.involved, name)
 		case !c.before.has(name) || !ignored && !wasGenerated:
 			others = append(others, name)

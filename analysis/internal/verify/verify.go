@@ -152,7 +152,7 @@ func (c *comparison) correction(is judged) string {
 		}
 	}
 	for _, file := range is.files {
-		if c.Verdict == report.Improved && len(file.FailedBecause) > 0 && len(steps) < most && (c.inScope(file.Path) || !c.before.has(file.Path)) {
+		if c.Verdict == report.Improved && len(file.FailedBecause) > 0 && len(steps) < most && (c.request.Covers(file.Path) || !c.before.has(file.Path)) {
 			steps = append(steps, fmt.Sprintf("%s still fails (%s): plan again for it.", file.Path, strings.Join(file.FailedBecause, ", ")))
 		}
 	}

@@ -74,7 +74,7 @@ func (c *comparison) checkTests() {
 func (c *comparison) checkSettings() {
 	probes := slices.Clone(c.involved)
 	for _, name := range c.past.Touched {
-		if path.Base(name) == ".irisconfig.json" && c.inScope(name) {
+		if path.Base(name) == ".irisconfig.json" && c.request.Covers(name) {
 			probes = append(probes, name)
 		}
 	}

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -22,13 +23,16 @@ type Parameter struct {
 	Name string `json:"-"`
 	// Type is "string", "boolean", "number", or "array" for a list of strings.
 	Type        string   `json:"type"`
-	Description string   `json:"description"`
+	Description string   `json:"description,omitempty"`
 	Enum        []string `json:"enum,omitempty"`
 	// OneOf is an Enum that is too long to list in the schema.
 	OneOf []string        `json:"-"`
 	Items json.RawMessage `json:"items,omitempty"`
 	// Required is for the schema. The tool itself says what is missing.
 	Required bool `json:"-"`
+	// FreeText keeps a value out of the audit log, which gets its hash and length.
+	FreeText bool `json:"-"`
+	MaxItems int  `json:"maxItems,omitempty"`
 	// Maximum bounds a number, which must also be above zero.
 	Maximum float64 `json:"maximum,omitempty"`
 }
@@ -45,7 +49,7 @@ var (
 		Name: "max_seconds", Type: "number", Maximum: MaxScanSeconds,
 		Description: "Stop after this long with partial: true. The next call carries on from there.",
 	}
-	sessionKeyParameter = Parameter{Name: "session_key", Type: "string", Description: "Groups calls in the audit log."}
+	sessionKeyParameter = Parameter{Name: SessionKey, Type: "string", Description: "Groups calls in the audit log."}
 )
 
 // Accepts returns the tool's own parameters, and those that every tool takes.
@@ -120,10 +124,7 @@ func (p Parameter) unmet(value json.RawMessage) string {
 			return fmt.Sprintf("a number above 0 and at most %g", p.Maximum)
 		}
 	case p.Type == "array":
-		var list []string
-		if json.Unmarshal(value, &list) != nil || len(list) == 0 || len(list) > longestList || slices.ContainsFunc(list, func(item string) bool { return len(item) > LongestText }) {
-			return fmt.Sprintf("a list of 1 to %d strings", longestList)
-		}
+		return p.unmetList(value)
 	case p.OneOf != nil:
 		if json.Unmarshal(value, &word) != nil || !slices.Contains(p.OneOf, word) {
 			return fmt.Sprintf("a known id; the nearest is %q", text.Nearest(word, p.OneOf))
@@ -134,6 +135,19 @@ func (p Parameter) unmet(value json.RawMessage) string {
 		}
 	case json.Unmarshal(value, &word) != nil || len(word) > LongestText || strings.ContainsRune(word, 0):
 		return fmt.Sprintf("a string of at most %d bytes, with no NUL", LongestText)
+	}
+	return ""
+}
+
+func (p Parameter) unmetList(value json.RawMessage) string {
+	var list []string
+	most := cmp.Or(p.MaxItems, longestList)
+	if json.Unmarshal(value, &list) != nil || len(list) > most || slices.ContainsFunc(list, func(item string) bool { return len(item) > LongestText || strings.ContainsRune(item, 0) }) {
+		return fmt.Sprintf("a list of at most %d strings", most)
+	}
+	// Where a list narrows a call, an empty one must not be taken for all.
+	if len(list) == 0 && p.Name != Paths {
+		return "a list of at least one string"
 	}
 	return ""
 }

@@ -73,3 +73,22 @@ func (p pager) page(units int) (findings []report.Finding, skipped []report.Skip
 
 // first is never nil, so that JSON has a list.
 func first[T any](list []T, n int) []T { return append([]T{}, list[:min(n, len(list))]...) }
+
+func stretch[T any](list []T, from, count int) []T { return first(list[min(from, len(list)):], count) }
+
+// An offset is the cursor of a result whose lists are all cut at the same place.
+const offsetFormat = "s%d"
+
+func parseOffset(cursor string) (from int, err error) {
+	if _, err := fmt.Sscanf(cursor, offsetFormat, &from); cursor != "" && (err != nil || from < 0 || fmt.Sprintf(offsetFormat, from) != cursor) {
+		return 0, errForeignCursor
+	}
+	return from, nil
+}
+
+func nextOffset(from, taken, left int) string {
+	if taken >= left {
+		return ""
+	}
+	return fmt.Sprintf(offsetFormat, from+taken)
+}

@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/iris/iris/analysis"
 	"github.com/iris/iris/analysis/report"
@@ -26,11 +25,9 @@ const (
 )
 
 func runPlan(ctx context.Context, g *grant.Grant, arguments Arguments) (Result, error) {
-	var from int
-	if cursor := arguments.Text("cursor"); cursor != "" {
-		if _, err := fmt.Sscanf(cursor, planCursor, &from); err != nil || from < 0 || fmt.Sprintf(planCursor, from) != cursor {
-			return nil, errForeignCursor
-		}
+	from, err := parseOffset(arguments.Text("cursor"))
+	if err != nil {
+		return nil, err
 	}
 	ctx, cancel := g.Within(ctx, arguments.Seconds("max_seconds"))
 	defer cancel()
@@ -51,8 +48,6 @@ func runPlan(ctx context.Context, g *grant.Grant, arguments Arguments) (Result, 
 	return planPages{plan, from}, nil
 }
 
-const planCursor = "s%d"
-
 // planPages gives each page the same stretch of all three lists.
 type planPages struct {
 	report.Plan
@@ -64,14 +59,10 @@ func (p planPages) Units() int {
 }
 
 func (p planPages) First(units int) Result {
-	if units < p.Units() {
-		p.NextCursor = fmt.Sprintf(planCursor, p.from+units)
-	}
+	p.NextCursor = nextOffset(p.from, units, p.Units())
 	p.Fixes, p.Suggestions, p.Coverage = stretch(p.Fixes, p.from, units), stretch(p.Suggestions, p.from, units), stretch(p.Coverage, p.from, units)
 	return p
 }
-
-func stretch[T any](list []T, from, count int) []T { return first(list[min(from, len(list)):], count) }
 
 func (p planPages) Counts() map[string]int {
 	return map[string]int{"files": p.FileCount, "fixes": p.FixCount, "suggestions": p.SuggestionCount, "withheld": p.WithheldByPolicy}

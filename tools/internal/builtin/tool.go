@@ -10,7 +10,10 @@ import (
 
 // All returns every tool, in the order in which they are listed.
 func All() []Tool {
-	return []Tool{checkTool, configTool, explainTool, gateTool, fixTool, planTool, verifyTool, dependencyTool, packageTool, statusTool, rulesTool, databaseTool}
+	return []Tool{
+		checkTool, configTool, explainTool, gateTool, fixTool, planTool, verifyTool, dependencyTool, packageTool, mapTool, sessionTool, statusTool,
+		rulesTool, databaseTool, listNotesTool, deleteNotesTool,
+	}
 }
 
 // A Tool is a declaration and a function to run.
@@ -19,6 +22,10 @@ type Tool struct {
 	Parameters               []Parameter
 	// Repository, Writes and Network are what the tool needs.
 	Repository, Writes, Network bool
+	// Remembers says that it changes what Iris keeps for later calls.
+	Remembers bool
+	// StartsSession, if set, says whether a call is to be recorded under a new key.
+	StartsSession func(Arguments) bool
 	// Asks says whom a tool with Network asks.
 	Asks Service
 	// WritesWith names the argument without which a call does not write.
@@ -42,6 +49,12 @@ const (
 const (
 	PreviewToken = "preview_token"
 	BaselineID   = "baseline_id"
+)
+
+// The arguments that the gateway reads. Each of the Paths is decided on as a call's own path is.
+const (
+	SessionKey = "session_key"
+	Paths      = "paths"
 )
 
 // A Result is encoded as a JSON object.

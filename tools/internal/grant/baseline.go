@@ -67,7 +67,7 @@ func (g *Grant) survey(ctx context.Context, scanned analysis.Snapshot, mostOther
 	if repository := home.Repository; repository != nil && repository.Head.Commit != "" {
 		b.Top, b.Commit = repository.Top, repository.Head.Commit
 	}
-	differing, unlisted, err := g.differing(ctx, b.Top, b.Commit, mostOthers*foldersPerFile)
+	differing, unlisted, err := g.differing(ctx, b.Top, b.Commit, mostOthers*foldersPerFile, matters)
 	if b.Unkept = unlisted; err != nil {
 		return b, err
 	}
@@ -122,9 +122,9 @@ func matters(name string) bool {
 	return analysis.LanguageOf(name) != "" || path.Base(name) == config.FileName
 }
 
-// differing returns the source and settings files that are not as a commit has them, and the folders of
+// differing returns the wanted files that are not as a commit has them, and the folders of
 // which that is not known.
-func (g *Grant) differing(ctx context.Context, top, commit string, mostFolders int) (files, unlisted []string, err error) {
+func (g *Grant) differing(ctx context.Context, top, commit string, mostFolders int, wanted func(name string) bool) (files, unlisted []string, err error) {
 	if commit == "" {
 		files, unlisted = g.listOutward(ctx, mostFolders)
 		return files, unlisted, nil
@@ -133,7 +133,7 @@ func (g *Grant) differing(ctx context.Context, top, commit string, mostFolders i
 	for _, fromTop := range slices.Sorted(maps.Keys(blobs)) {
 		name, inRoot := workspace.Within(g.terms.View.Root, filepath.Join(top, fromTop))
 		switch isNested := strings.HasSuffix(fromTop, "/"); {
-		case !inRoot || ctx.Err() != nil || !isNested && !matters(name) || g.bars(name, isNested) != nil:
+		case !inRoot || ctx.Err() != nil || !isNested && !wanted(name) || g.bars(name, isNested) != nil:
 		case isNested:
 			unlisted = append(unlisted, name)
 		case !g.holds(name, blobs[fromTop]):

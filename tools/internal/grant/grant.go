@@ -50,6 +50,7 @@ type Terms struct {
 	Progress func(done, total int)
 	OnStep   func(Step)
 	LookupTerms
+	NoteTerms
 	// DecideFolder gives the decision for a folder that has policy of its own, or false for any other.
 	DecideFolder func(*workspace.Folder) (policy.Decision, bool)
 	Status       func() status.Report
@@ -71,6 +72,7 @@ type Grant struct {
 	hidden  map[string]bool
 	notices []string
 	written []audit.Written
+	noted   []audit.Note
 }
 
 // New opens the root, if the decision allows reading. The Grant must be closed.

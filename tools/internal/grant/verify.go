@@ -37,7 +37,7 @@ func (g *Grant) Verify(ctx context.Context, baselineID string) (report.Verificat
 	if err := g.checkVerifiable(earlier); err != nil {
 		return report.Verification{}, err
 	}
-	differing, _, err := g.differing(ctx, b.Top, b.Commit, math.MaxInt32)
+	differing, _, err := g.differing(ctx, b.Top, b.Commit, math.MaxInt32, matters)
 	if err != nil && ctx.Err() == nil {
 		return report.Verification{}, gitUnavailable(err)
 	}
@@ -94,12 +94,16 @@ func (g *Grant) recall(id string) (b baseline, taken time.Time, err error) {
 func (g *Grant) checkVerifiable(earlier analysis.Past) error {
 	target := g.terms.Target
 	_, kept := earlier.Kept[target.Path]
-	committed, notCommitted := fs.Stat(earlier.Files, target.Path)
-	if _, err := g.Target(); err != nil && !kept && (notCommitted != nil || committed.IsDir()) {
+	if _, err := g.Target(); err != nil && !kept && !hasFile(earlier.Files, target.Path) {
 		return err
 	}
 	if !target.IsFolder() && analysis.LanguageOf(target.Path) == "" {
 		return &Refusal{Code: "UNSUPPORTED_FILE", Message: target.Path + " is in no language that Iris reads.", Remedy: "Name a source file or a folder."}
 	}
 	return nil
+}
+
+func hasFile(files fs.FS, name string) bool {
+	info, err := fs.Stat(files, name)
+	return err == nil && !info.IsDir()
 }

@@ -217,6 +217,7 @@ func (g *Grant) noteWritten(all []*staged) {
 type Trace struct {
 	Written []audit.Written
 	Sent    []audit.Sent
+	Notes   []audit.Note
 	// Entered are the folders that were looked at, and not withheld.
 	Entered []*workspace.Folder
 }
@@ -225,7 +226,7 @@ type Trace struct {
 func (g *Grant) Trace() Trace {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	trace := Trace{Written: g.written, Sent: g.lookups.Sent()}
+	trace := Trace{Written: g.written, Sent: g.lookups.Sent(), Notes: g.noted}
 	for folder, s := range g.standing {
 		if !s.withheld {
 			trace.Entered = append(trace.Entered, folder)

@@ -1,0 +1,105 @@
+package codemap
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/iris/iris/analysis/internal/lang"
+	"github.com/iris/iris/analysis/internal/scan"
+	"github.com/iris/iris/analysis/internal/shape"
+	"github.com/iris/iris/analysis/report"
+)
+
+type definition struct {
+	shape.Definition
+	path string
+}
+
+func isSource(file string) bool {
+	_, known := lang.Of(file)
+	return known
+}
+
+// definitions gives none for a file that is not there, and marks the node of one that cannot be parsed.
+func (g *graph) definitions(files scan.Source, n *node) (found []definition) {
+	if !isSource(n.path) || n.failure != "" || !isFile(files, n.path) {
+		return nil
+	}
+	defined, err := g.scanner.Definitions(g.ctx, files, n.path)
+	if err != nil && g.ctx.Err() == nil {
+		n.failure, n.skipped = err.Error(), report.SkipParser
+	}
+	for _, d := range defined {
+		found = append(found, definition{d, n.path})
+	}
+	return found
+}
+
+// merged joins the definitions that have one key, as overloads do.
+func merged(definitions []definition, key func(definition) string) map[string]definition {
+	byKey := map[string]definition{}
+	for _, d := range definitions {
+		if known, ok := byKey[key(d)]; ok {
+			d.Code, d.Heading, d.Words = d.Code+known.Code, d.Heading+known.Heading, slices.Concat(d.Words, known.Words)
+		}
+		byKey[key(d)] = d
+	}
+	delete(byKey, "")
+	return byKey
+}
+
+func compare(before, after []definition, causes map[string]string) (changes []report.ChangedExport) {
+	byExport := func(d definition) string { return d.Export }
+	was, is := merged(before, byExport), merged(after, byExport)
+	for name, old := range was {
+		if _, kept := is[name]; !kept {
+			changes = append(changes, report.ChangedExport{Path: old.path, Name: name, Change: "removed"})
+		}
+	}
+	for name, d := range is {
+		change := report.ChangedExport{Path: d.path, Name: name}
+		switch old, existed := was[name]; {
+		case !existed:
+			change.Change = "added"
+		case old.Heading != d.Heading:
+			change.Change = "declaration"
+		case old.Code != d.Code:
+			change.Change = "body"
+		case causes[d.Name] != "":
+			change.Change, change.Through = "indirect", causes[d.Name]
+		default:
+			continue
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// causesOfChange gives, by a definition's name, the changed one that it is or uses.
+func causesOfChange(before, after []definition) map[string]string {
+	byName := func(d definition) string { return d.Name }
+	was, is, causes, users := merged(before, byName), merged(after, byName), map[string]string{}, map[string][]string{}
+	var queue []string
+	for _, name := range slices.Sorted(maps.Keys(is)) {
+		for _, word := range is[name].Words {
+			users[word] = append(users[word], name)
+		}
+		if was[name].Code != is[name].Code {
+			causes[name], queue = name, append(queue, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(was)) {
+		if _, kept := is[name]; !kept {
+			causes[name], queue = name, append(queue, name)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		for _, user := range users[queue[0][strings.LastIndexByte(queue[0], '.')+1:]] {
+			if causes[user] == "" {
+				causes[user], queue = causes[queue[0]], append(queue, user)
+			}
+		}
+	}
+	return causes
+}

@@ -1,0 +1,199 @@
+// Package codemap answers what depends on what, from the imports of a whole tree.
+package codemap
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/iris/iris/analysis/internal/resolve"
+	"github.com/iris/iris/analysis/internal/scan"
+	"github.com/iris/iris/analysis/internal/shape"
+	"github.com/iris/iris/analysis/report"
+)
+
+// A node is a file: one of source, or any other that is imported.
+type node struct {
+	path  string
+	shape shape.Shape
+	// isSource is false for a file whose imports are not read, such as a style sheet.
+	isSource   bool
+	failure    string
+	skipped    report.SkipReason
+	out, in    []*edge
+	imports    []report.Import
+	unresolved []report.Unresolved
+}
+
+// An edge is what one file takes from another by one import.
+type edge struct {
+	from, to *node
+	names    []string
+	passesOn bool
+	// deferred says that nothing is loaded as the file is. Implied says that a test has it with no import.
+	deferred, implied bool
+}
+
+type graph struct {
+	ctx      context.Context
+	scanner  *scan.Scanner
+	request  scan.Request
+	resolver *resolve.Resolver
+	// earlier takes the deleted files to exist, so that those who still import one are found.
+	earlier *resolve.Resolver
+	nodes   map[string]*node
+	types   typeIndex
+}
+
+func build(ctx context.Context, scanner *scan.Scanner, request scan.Request, named, deleted []string) (*graph, error) {
+	g := &graph{ctx: ctx, scanner: scanner, request: request, resolver: resolve.New(request.Source, nil), nodes: map[string]*node{}}
+	existed := map[string]bool{}
+	for _, name := range deleted {
+		existed[name] = true
+	}
+	g.earlier = resolve.New(request.Source, existed)
+	// A folder scan leaves out generated and ignored files, which are part of the graph once they are imported.
+	for wanted := append(scan.Sources(ctx, request.Source, "."), named...); len(wanted) > 0 && ctx.Err() == nil; {
+		loaded, err := g.load(wanted)
+		if err != nil {
+			return nil, err
+		}
+		g.request.Progress, wanted = nil, nil
+		for _, n := range loaded {
+			wanted = append(wanted, slices.DeleteFunc(g.link(n), func(name string) bool { return existed[name] || isVendored(name) })...)
+		}
+	}
+	for _, n := range g.sorted() {
+		g.linkTypeNames(n)
+		g.linkImplied(n, deleted)
+	}
+	return g, nil
+}
+
+func isVendored(file string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), scan.IsVendored)
+}
+
+func (g *graph) load(paths []string) (loaded []*node, err error) {
+	records, err := g.scanner.Records(g.ctx, g.request, slices.Compact(slices.Sorted(slices.Values(paths))))
+	for _, name := range slices.Sorted(maps.Keys(records)) {
+		n := g.node(name)
+		n.isSource, n.failure, n.skipped = true, records[name].Failure, records[name].Skipped
+		_ = json.Unmarshal(records[name].Shape, &n.shape) // a file that failed has none
+		g.types.add(n)
+		loaded = append(loaded, n)
+	}
+	return loaded, err
+}
+
+func (g *graph) node(name string) *node {
+	if g.nodes[name] == nil {
+		g.nodes[name] = &node{path: name}
+	}
+	return g.nodes[name]
+}
+
+func (g *graph) sorted() []*node {
+	return slices.SortedFunc(maps.Values(g.nodes), func(a, b *node) int { return strings.Compare(a.path, b.path) })
+}
+
+func (g *graph) connect(from *node, to string, e edge) {
+	if e.from, e.to = from, g.node(to); e.to != from {
+		from.out, e.to.in = append(from.out, &e), append(e.to.in, &e)
+	}
+}
+
+// link follows a file's imports, and returns the files that they lead to and the graph did not have.
+func (g *graph) link(n *node) (unseen []string) {
+	for _, link := range n.shape.Links {
+		target := g.resolve(n, link.Module)
+		if n.describe(link, target); target.Status != resolve.Found {
+			target = g.earlier.Resolve(n.path, link.Module)
+		}
+		e := edge{names: resolve.NamesOf(link, target), passesOn: link.PassesOn, deferred: link.Lazy}
+		for _, file := range slices.DeleteFunc(target.Files, isGoTest) {
+			if g.nodes[file] == nil {
+				unseen = append(unseen, file)
+			}
+			g.connect(n, file, e)
+		}
+	}
+	for _, line := range n.shape.ComputedLoads {
+		n.unresolved = append(n.unresolved, report.Unresolved{Path: n.path, Line: line, Reason: "computed"})
+	}
+	return unseen
+}
+
+func (g *graph) resolve(n *node, module string) resolve.Target {
+	if n.shape.Opens != nil {
+		return g.types.resolve(module)
+	}
+	return g.resolver.Resolve(n.path, module)
+}
+
+func (n *node) describe(link shape.Link, target resolve.Target) {
+	described := report.Import{Module: link.Module, Line: link.Line, Status: "resolved", Names: few(resolve.NamesOf(link, target))}
+	switch {
+	case len(target.Files) > 0:
+		if described.Path = target.Files[0]; path.Ext(described.Path) == ".go" {
+			described.Path = path.Dir(described.Path)
+		}
+	case link.MayBeName:
+		return
+	case target.Status == resolve.External:
+		described.Status = "external"
+	case target.Status != resolve.Found:
+		described.Status = "unresolved"
+		gap := report.Unresolved{Module: link.Module, Path: n.path, Line: link.Line, Reason: "unknown"}
+		if target.Status == resolve.Missing {
+			gap.Reason = "missing"
+		}
+		n.unresolved = append(n.unresolved, gap)
+	}
+	n.imports = append(n.imports, described)
+}
+
+// linkImplied gives a Go test its package, and a Python test the conftest.py files above it.
+func (g *graph) linkImplied(n *node, deleted []string) {
+	var files []string
+	if dir := path.Dir(n.path); isGoTest(n.path) {
+		files = slices.Concat(g.resolver.FilesIn(dir, ".go"), slices.DeleteFunc(slices.Clone(deleted), func(name string) bool { return !samePackage(name, n.path) }))
+	}
+	for dir := n.path; n.isTest() && path.Ext(n.path) == ".py" && dir != "."; {
+		dir = path.Dir(dir)
+		if name := path.Join(dir, "conftest.py"); g.nodes[name] != nil {
+			files = append(files, name)
+		}
+	}
+	for _, file := range files {
+		if !isGoTest(file) || !g.node(file).isTest() {
+			g.connect(n, file, edge{implied: true})
+		}
+	}
+}
+
+func isGoTest(file string) bool { return strings.HasSuffix(file, "_test.go") }
+
+func samePackage(a, b string) bool {
+	return path.Ext(a) == ".go" && path.Ext(b) == ".go" && path.Dir(a) == path.Dir(b)
+}
+
+var testName = regexp.MustCompile(`[.-](?:test|spec)\.\w+$|_spec\.rb$`)
+
+// isTest holds for a file that a test runner would be given, and not for its helpers.
+func (n *node) isTest() bool {
+	if path.Ext(n.path) == ".go" {
+		return isGoTest(n.path) && n.shape.Tests > 0
+	}
+	return n.isSource && (n.shape.Tests > 0 || testName.MatchString(n.path))
+}
+
+// few bounds a list within one item of a result.
+func few(names []string) []string {
+	const most = 25
+	return names[:min(len(names), most)]
+}

@@ -1,0 +1,28 @@
+package tools
+
+import (
+	"github.com/iris/iris/internal/notes"
+	"github.com/iris/iris/internal/secret"
+	"github.com/iris/iris/tools/internal/builtin"
+	"github.com/iris/iris/tools/internal/grant"
+)
+
+func (f *facts) addSession() {
+	arguments := builtin.Arguments(f.input.Call.Arguments)
+	if f.tool.StartsSession != nil && f.tool.StartsSession(arguments) {
+		f.sessionKey = notes.NewSessionKey()
+	} else {
+		f.sessionKey = secret.Excerpt(arguments.Text(builtin.SessionKey), longestName)
+	}
+}
+
+func (g *Gateway) noteTerms(f *facts) grant.NoteTerms {
+	call, repository := f.input.Call, f.input.Repository
+	origin := notes.Origin{Agent: call.Agent, Client: call.Client, Time: f.signIn.Now.UTC(), Branch: repository.Branch, Commit: repository.Commit, DecisionID: f.id}
+	if f.sessionKey != "" {
+		origin.Session = notes.Digest(f.sessionKey)[:8]
+	}
+	return grant.NoteTerms{
+		Book: notes.Of(g.home, f.topOf(f.view.Folder(f.view.Root))), Origin: origin, SessionKey: f.sessionKey, Folder: f.here, Paths: f.listed, Log: g.log,
+	}
+}

@@ -1,0 +1,195 @@
+package grant
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/iris/iris/internal/audit"
+	"github.com/iris/iris/internal/layer"
+	"github.com/iris/iris/internal/notes"
+	"github.com/iris/iris/internal/text"
+	"github.com/iris/iris/internal/workspace"
+)
+
+// NoteTerms say who is calling, in which workspace and session.
+type NoteTerms struct {
+	Book       notes.Book
+	Origin     notes.Origin
+	SessionKey string
+	// Folder is where the caller stands.
+	Folder string
+	// Paths are those of the paths argument, from the root and with links resolved.
+	Paths []string
+	Log   *audit.Log
+}
+
+// Paths returns those that the call was decided for, beside its target.
+func (g *Grant) Paths() []string { return g.terms.Paths }
+
+// Note saves one about the call's Paths, as they are now.
+func (g *Grant) Note(kind, maskedText string) (notes.Shown, error) {
+	note := notes.Note{Kind: kind, Text: maskedText, Root: g.terms.View.Root, Folder: g.terms.Folder, Paths: []notes.Path{}, Origin: g.terms.Origin}
+	for _, name := range g.terms.Paths {
+		hash, err := g.hashOfText(name)
+		if err != nil {
+			return notes.Shown{}, Explain(name, err)
+		}
+		note.Paths = append(note.Paths, notes.Path{Path: name, Hash: hash})
+	}
+	note, err := g.terms.Book.Add(note)
+	if errors.Is(err, notes.ErrFull) {
+		return notes.Shown{}, &Refusal{Code: "TOO_LARGE", Message: fmt.Sprintf("The note was not saved: %v.", err), Remedy: "Ask the user to run `iris session delete --stale`."}
+	} else if err != nil {
+		return notes.Shown{}, g.unsaved("note", err)
+	}
+	g.recordNote(note, false)
+	return notes.Shown{ID: note.ID, Kind: kind, Text: maskedText, Paths: append([]string{}, g.terms.Paths...), Origin: note.Origin}, nil
+}
+
+func (g *Grant) unsaved(what string, err error) *Refusal {
+	return &Refusal{Code: "INTERNAL", Message: fmt.Sprintf("The %s was not saved: %v.", what, err), Remedy: fmt.Sprintf("Free some disk space or make %s writable, then call again.", g.terms.Home)}
+}
+
+func (g *Grant) recordNote(note notes.Note, deleted bool) {
+	recorded := audit.Note{ID: note.ID, Deleted: deleted}
+	if !deleted {
+		recorded.Kind, recorded.SHA256, recorded.Paths = note.Kind, notes.Digest(note.Text), g.terms.Paths
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.noted = append(g.noted, recorded)
+}
+
+// hashOfText is the same whatever a file's encoding and line endings, and "" for a folder.
+func (g *Grant) hashOfText(name string) (string, error) {
+	file, err := g.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || info.IsDir() {
+		return "", err
+	}
+	start, err := io.ReadAll(io.LimitReader(file, mostRead))
+	if decoded, notText := text.Decode(start); notText == nil {
+		start = decoded
+	}
+	hash := sha256.New()
+	_, restErr := io.Copy(hash, io.MultiReader(bytes.NewReader(start), file))
+	return fmt.Sprintf("%x", hash.Sum(nil)), errors.Join(err, restErr)
+}
+
+// Notes returns those that this call may see, the newest first, and how many are withheld.
+func (g *Grant) Notes() (shown []notes.Shown, withheld int) {
+	all, err := g.terms.Book.All()
+	if err != nil {
+		g.Notify(fmt.Sprintf("Some notes could not be read: %v.", err))
+	}
+	hashes := map[string]string{}
+	for _, note := range all {
+		if names, inRoot := g.namesOf(note); inRoot && g.withholdsNote(note, names) {
+			withheld++
+		} else if inRoot {
+			shown = append(shown, g.show(note, names, hashes))
+		}
+	}
+	return shown, withheld
+}
+
+// namesOf gives a note's paths from this root. One that is about anything else in the repository is not for here.
+func (g *Grant) namesOf(note notes.Note) (names []string, inRoot bool) {
+	root := g.terms.View.Root
+	for _, about := range note.Paths {
+		name, within := workspace.Within(root, filepath.Join(note.Root, about.Path))
+		if names = append(names, name); !within {
+			return nil, false
+		}
+	}
+	_, below := workspace.Within(root, note.Root)
+	_, above := workspace.Within(note.Root, root)
+	return names, below || above
+}
+
+// withholdsNote looks at where it was written, what it is about, and the paths in its text, since a
+// writer need not list them.
+func (g *Grant) withholdsNote(note notes.Note, names []string) bool {
+	suspects := []string{note.Folder}
+	for _, name := range names {
+		suspects = append(suspects, g.absolute(name))
+	}
+	for _, word := range pathsIn(note.Text) {
+		if filepath.IsAbs(word) {
+			suspects = append(suspects, filepath.Clean(word))
+		} else {
+			suspects = append(suspects, filepath.Join(note.Root, word), filepath.Join(note.Folder, word))
+		}
+	}
+	return slices.ContainsFunc(suspects, func(absolute string) bool {
+		location, _ := workspace.Resolve(absolute)
+		return g.conceals(absolute) || g.conceals(location.Path)
+	})
+}
+
+// conceals is for a path that may be anywhere, and need not exist.
+func (g *Grant) conceals(absolute string) bool {
+	name, inRoot := workspace.Within(g.terms.View.Root, absolute)
+	if !inRoot {
+		return layer.Covers(g.terms.Decided.Withhold.Paths, absolute)
+	}
+	info, err := fs.Stat(g.root.FS(), name)
+	isFolder := err == nil && info.IsDir()
+	return !g.terms.View.IsInternal(absolute) && (g.withholds(name, isFolder) || g.standingOf(g.folderOf(name, isFolder)).broken != nil)
+}
+
+func pathsIn(content string) (paths []string) {
+	for word := range strings.FieldsFuncSeq(content, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`,;:!?#<>*“”‘’", r) }) {
+		word = strings.TrimLeft(strings.TrimRight(word, ".)]}"), "([{")
+		if strings.ContainsAny(word, `./\`) {
+			paths = append(paths, filepath.FromSlash(strings.ReplaceAll(word, `\`, "/")))
+		}
+	}
+	return paths
+}
+
+func (g *Grant) show(note notes.Note, names []string, hashes map[string]string) notes.Shown {
+	shown := notes.Shown{ID: note.ID, Kind: note.Kind, Text: note.Text, Paths: append([]string{}, names...), Origin: note.Origin}
+	for i, name := range names {
+		if _, known := hashes[name]; !known {
+			var err error
+			if hashes[name], err = g.hashOfText(name); err != nil {
+				hashes[name] = "gone"
+			}
+		}
+		if hashes[name] != note.Paths[i].Hash {
+			shown.Stale, shown.Changed = true, append(shown.Changed, name)
+		}
+	}
+	return shown
+}
+
+// DeleteNotes deletes none unless the workspace has them all.
+func (g *Grant) DeleteNotes(ids []string) error {
+	for _, id := range ids {
+		if !g.terms.Book.Has(id) {
+			return &Refusal{Code: "NOT_FOUND", Message: fmt.Sprintf("This workspace has no note %q, so none was deleted.", id), Remedy: "`iris session list` gives their ids."}
+		}
+	}
+	for _, id := range ids {
+		if err := g.terms.Book.Delete(id); err != nil {
+			return err
+		}
+		g.recordNote(notes.Note{ID: id}, true)
+	}
+	return nil
+}
+
+// NoteIDs lists the whole workspace's, the withheld ones too.
+func (g *Grant) NoteIDs() ([]string, error) { return g.terms.Book.IDs() }
