@@ -22,7 +22,8 @@ func (g *Gateway) noteTerms(f *facts) grant.NoteTerms {
 	if f.sessionKey != "" {
 		origin.Session = notes.Digest(f.sessionKey)[:8]
 	}
+	top := f.topOf(f.view.Folder(f.view.Root))
 	return grant.NoteTerms{
-		Book: notes.Of(g.home, f.topOf(f.view.Folder(f.view.Root))), Origin: origin, SessionKey: f.sessionKey, Folder: f.here, Paths: f.listed, Log: g.log,
+		Book: notes.Of(g.home, top), Top: top, Origin: origin, SessionKey: f.sessionKey, Folder: f.here, Paths: f.listed, Log: g.log,
 	}
 }

@@ -37,6 +37,9 @@ func (b *bench) replaceRun(run runFunc) {
 	}
 }
 
+// isForPeople holds for the one tool that these agents' calls never reach.
+func isForPeople(tool builtin.Tool) bool { return tool.Name == "iris_delete_notes" }
+
 // refusingSetUps each give every repository tool its code, for the arguments that they return.
 var refusingSetUps = map[string]func(b *bench) string{
 	"ROOT_UNSAFE":       func(b *bench) string { b.template.Root = "/"; return "" },
@@ -78,7 +81,7 @@ func TestNoToolRunsAfterARefusal(t *testing.T) {
 				t.Errorf("%s under %q: ran is %v, and the result %s", tool.Name, code, ran, result.JSON)
 			}
 			refused[tool.Name] = result.Refusal != nil && result.Refusal.Code == code
-			if code == "" && !ran {
+			if code == "" && ran == isForPeople(tool) {
 				t.Errorf("%s is refused where nothing should refuse it: %s", tool.Name, result.JSON)
 			}
 		}
@@ -87,7 +90,7 @@ func TestNoToolRunsAfterARefusal(t *testing.T) {
 	for code, setUp := range refusingSetUps {
 		refused := try(code, setUp)
 		for _, tool := range builtin.All() {
-			if tool.Repository && code != "" && !refused[tool.Name] {
+			if tool.Repository && code != "" && !refused[tool.Name] && !isForPeople(tool) {
 				t.Errorf("%s did not get %s", tool.Name, code)
 			}
 		}

@@ -38,7 +38,7 @@ func (all importers) compareWith(t *testing.T, tree string) {
 	agreed := 0
 	for _, file := range slices.Sorted(maps.Keys(all)) {
 		var got report.Map
-		testkit.Must(t, json.Unmarshal(m.run("map", "--format", "json", filepath.Join(tree, file)), &got))
+		testkit.Must(t, json.Unmarshal(testkit.Got(m.command("map", "--format", "json", filepath.Join(tree, file)).Output())(t), &got))
 		want := maps.Clone(all[file])
 		for _, importer := range got.Importers {
 			if want[importer.Path] {
@@ -64,7 +64,7 @@ func TestImportersAgreeWithGo(t *testing.T) {
 		GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
 	}
 	list := func(dir string, args ...string) *json.Decoder {
-		return json.NewDecoder(strings.NewReader(output(t, dir, "go", append([]string{"list", "-e", "-find=false", "-json"}, args...)...)))
+		return json.NewDecoder(strings.NewReader(output(t, dir, "go", append([]string{"list", "-e", "-json"}, args...)...)))
 	}
 	all, filesOf := importers{}, map[string][]string{}
 	for packages := list(tree, "./..."); packages.More(); {

@@ -76,6 +76,15 @@ func call[T any](ctx context.Context, a *app, tool string, args arguments, show 
 	return callQuietlyIf(ctx, a, tool, args, show, func(T) bool { return false })
 }
 
+// onPath runs a command that only calls a tool on its one path, and shows the result.
+func onPath[T any](a *app, tool string, args *arguments, show func(result T, root string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, paths []string) error {
+		args.Path = pathIn(paths)
+		_, err := call(command.Context(), a, tool, *args, show)
+		return err
+	}
+}
+
 // callQuietlyIf is call, except that it prints nothing of a success for which quiet holds.
 func callQuietlyIf[T any](ctx context.Context, a *app, tool string, args arguments, show func(result T, root string) error, quiet func(T) bool) (T, error) {
 	var result T

@@ -18,11 +18,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Short:   "Show the measures behind a file's findings, and where each limit was set (Pro)",
 		Example: "  iris explain src/pay.ts\n  iris explain --finding-id 9f2c41aa07be",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, paths []string) error {
-			args.Path = pathIn(paths)
-			_, err := call(command.Context(), a, "iris_explain", args, a.showExplanation)
-			return err
-		},
+		RunE:    onPath(a, "iris_explain", &args, a.showExplanation),
 	}
 	command.Flags().StringVar(&args.FindingID, "finding-id", "", "explain the finding with this `id`")
 	a.addScanFlags(command, &args)

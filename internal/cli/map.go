@@ -19,14 +19,10 @@ func (a *app) mapCommand() *cobra.Command {
 		Short:   "Show what depends on a file (Free), a folder or your changes (Pro)",
 		Example: "  iris map src/pay.ts\n  iris map src\n  iris map --changed --format json | jq -r '.tests[].path'",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, paths []string) error {
-			args.Path = pathIn(paths)
-			_, err := call(command.Context(), a, "iris_code_map", args, func(m report.Map, root string) error {
-				mapView{a, m, pathsFromHere(root)}.show()
-				return nil
-			})
-			return err
-		},
+		RunE: onPath(a, "iris_code_map", &args, func(m report.Map, root string) error {
+			mapView{a, m, pathsFromHere(root)}.show()
+			return nil
+		}),
 	}
 	command.Flags().BoolVar(&args.Changed, "changed", false, "what differs from HEAD: the exports, who is affected, and the tests to run")
 	a.addScanFlags(command, &args)

@@ -20,7 +20,7 @@ func OfChanges(ctx context.Context, scanner *scan.Scanner, request scan.Request,
 	var present, deleted []string
 	for _, name := range differing {
 		switch was, is := isFile(earlier, name), isFile(request.Source, name); {
-		case !request.Covers(name) || isVendored(name) || !was && !is:
+		case !request.Covers(name) || isInstalled(name) || !was && !is:
 		case !is:
 			deleted, changes.ChangedFiles = append(deleted, name), append(changes.ChangedFiles, report.ChangedFile{Path: name, Change: "deleted"})
 		case was:

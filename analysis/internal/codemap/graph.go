@@ -56,7 +56,7 @@ func build(ctx context.Context, scanner *scan.Scanner, request scan.Request, nam
 		existed[name] = true
 	}
 	g.earlier = resolve.New(request.Source, existed)
-	// A folder scan leaves out generated and ignored files, which are part of the graph once they are imported.
+	// A folder scan leaves out generated, vendored and ignored files, which are part of the graph once they are imported.
 	for wanted := append(scan.Sources(ctx, request.Source, "."), named...); len(wanted) > 0 && ctx.Err() == nil; {
 		loaded, err := g.load(wanted)
 		if err != nil {
@@ -64,7 +64,7 @@ func build(ctx context.Context, scanner *scan.Scanner, request scan.Request, nam
 		}
 		g.request.Progress, wanted = nil, nil
 		for _, n := range loaded {
-			wanted = append(wanted, slices.DeleteFunc(g.link(n), func(name string) bool { return existed[name] || isVendored(name) })...)
+			wanted = append(wanted, slices.DeleteFunc(g.link(n), func(name string) bool { return existed[name] || isInstalled(name) })...)
 		}
 	}
 	for _, n := range g.sorted() {
@@ -74,9 +74,8 @@ func build(ctx context.Context, scanner *scan.Scanner, request scan.Request, nam
 	return g, nil
 }
 
-func isVendored(file string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), scan.IsVendored)
-}
+// isInstalled holds for a package manager's files. Vendored code that is imported is the project's to follow.
+func isInstalled(file string) bool { return slices.Contains(strings.Split(file, "/"), "node_modules") }
 
 func (g *graph) load(paths []string) (loaded []*node, err error) {
 	records, err := g.scanner.Records(g.ctx, g.request, slices.Compact(slices.Sorted(slices.Values(paths))))
@@ -149,7 +148,7 @@ func (n *node) describe(link shape.Link, target resolve.Target) {
 	case target.Status != resolve.Found:
 		described.Status = "unresolved"
 		gap := report.Unresolved{Module: link.Module, Path: n.path, Line: link.Line, Reason: "unknown"}
-		if target.Status == resolve.Missing {
+		if target.Status == resolve.Missing && !link.Optional {
 			gap.Reason = "missing"
 		}
 		n.unresolved = append(n.unresolved, gap)

@@ -40,6 +40,7 @@ func (d *declarer) add(n syntax.Node, like facts.Declaration) {
 	switch kind := n.Kind(); {
 	case holderKinds[kind]:
 		d.list(n, like.Owner)
+	case n.Role() == "name":
 	case kind == "export_statement":
 		d.addExport(n, like)
 	case kind == "assignment_expression":

@@ -78,6 +78,9 @@ func (r *Resolver) byPackage(from, module string) Target {
 		if strings.HasPrefix(module, "#") && m.Imports != nil {
 			return r.inPackage(dir, mapped(m.Imports, module))
 		}
+		if name == "$lib" && r.isSvelteKit(dir) {
+			return r.inPackage(r.sourcesOf(dir), []string{subpath})
+		}
 		if m.Name == name && m.Exports != nil {
 			return r.inPackage(dir, m.targetsOf(subpath))
 		}
@@ -109,7 +112,7 @@ func (r *Resolver) inPackage(dir string, targets []string) Target {
 		for len(parts) > 1 && slices.Contains(outputFolders, parts[0]) {
 			parts = parts[1:]
 			stem, _, _ := strings.Cut(path.Join(parts...), ".d.")
-			if file := r.scriptAt(path.Join(dir, "src", strings.TrimSuffix(stem, path.Ext(stem))), false); file != "" {
+			if file := r.scriptAt(path.Join(r.sourcesOf(dir), strings.TrimSuffix(stem, path.Ext(stem))), false); file != "" {
 				return found(file)
 			}
 		}
@@ -118,4 +121,14 @@ func (r *Resolver) inPackage(dir string, targets []string) Target {
 		}
 	}
 	return Target{}
+}
+
+func (r *Resolver) isSvelteKit(dir string) bool { return r.manifestIn(dir).dependsOn("@sveltejs/kit") }
+
+// sourcesOf is the folder that a package's output is built from.
+func (r *Resolver) sourcesOf(dir string) string {
+	if r.isSvelteKit(dir) {
+		return path.Join(dir, "src", "lib")
+	}
+	return path.Join(dir, "src")
 }

@@ -29,7 +29,7 @@ func Definitions(file *facts.File) (all []Definition) {
 	var spans []facts.Span
 	for _, d := range declarations {
 		defined := define(file, d, nil)
-		if defined.Export = d.ExportedAs; d.Owner == "" && slices.Contains(file.Exports, d.Name) {
+		if defined.Export = d.ExportedAs; (d.Owner == "" || d.Kind == "class" || d.Kind == "type") && slices.Contains(file.Exports, d.Name) {
 			defined.Export = cmp.Or(d.ExportedAs, d.Name)
 		}
 		defined.Name, defined.Line, defined.Exported = name(strings.TrimPrefix(d.Owner+"."+d.Name, ".")), file.Line(d.Start), defined.Export != ""

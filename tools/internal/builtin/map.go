@@ -21,16 +21,10 @@ var mapTool = Tool{
 		cursorParameter, maxSecondsParameter,
 	},
 	Repository: true,
-	Run:        runMap,
+	Run:        timedFromOffset(runMap),
 }
 
-func runMap(ctx context.Context, g *grant.Grant, arguments Arguments) (Result, error) {
-	from, err := parseOffset(arguments.Text("cursor"))
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := g.Within(ctx, arguments.Seconds("max_seconds"))
-	defer cancel()
+func runMap(ctx context.Context, g *grant.Grant, arguments Arguments, from int) (Result, error) {
 	target, mapIt := g.Named(), g.Map
 	if arguments.Flag("changed") {
 		mapIt = g.MapChanges

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"context"
 	"fmt"
 	"hash/fnv"
 	"io"
@@ -91,4 +92,17 @@ func nextOffset(from, taken, left int) string {
 		return ""
 	}
 	return fmt.Sprintf(offsetFormat, from+taken)
+}
+
+// timedFromOffset reads the cursor and max_seconds for a tool that scans.
+func timedFromOffset(run func(context.Context, *grant.Grant, Arguments, int) (Result, error)) func(context.Context, *grant.Grant, Arguments) (Result, error) {
+	return func(ctx context.Context, g *grant.Grant, arguments Arguments) (Result, error) {
+		from, err := parseOffset(arguments.Text("cursor"))
+		if err != nil {
+			return nil, err
+		}
+		ctx, cancel := g.Within(ctx, arguments.Seconds("max_seconds"))
+		defer cancel()
+		return run(ctx, g, arguments, from)
+	}
 }

@@ -15,7 +15,7 @@ var planTool = Tool{
 		"imports and risk. It edits nothing. Call it before you edit, and keep its baseline_id for iris_verify_refactor. One file is Free; a folder is Pro.",
 	Parameters: []Parameter{pathParameter, cursorParameter, maxSecondsParameter},
 	Repository: true,
-	Run:        runPlan,
+	Run:        timedFromOffset(runPlan),
 }
 
 // These bound the uncommitted files, beside the target, that a baseline summarises. A check must stay quick.
@@ -24,13 +24,7 @@ const (
 	othersForCheck = 40
 )
 
-func runPlan(ctx context.Context, g *grant.Grant, arguments Arguments) (Result, error) {
-	from, err := parseOffset(arguments.Text("cursor"))
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := g.Within(ctx, arguments.Seconds("max_seconds"))
-	defer cancel()
+func runPlan(ctx context.Context, g *grant.Grant, _ Arguments, from int) (Result, error) {
 	kept := analysis.Snapshot{}
 	scan, plan, err := g.Plan(ctx, kept)
 	target, err := explainScan(g, scan, err)

@@ -2,6 +2,7 @@ package grant
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/iris/iris/analysis/report"
@@ -13,7 +14,16 @@ func (g *Grant) Map(ctx context.Context) (report.Map, error) {
 	if _, err := g.Target(); err != nil {
 		return report.Map{}, err
 	}
+	g.noteNarrowRoot()
 	return g.terms.Analyser.Map(ctx, g.diskRequest(ctx))
+}
+
+// noteNarrowRoot speaks up where the root is likely to be only a part of the project.
+func (g *Grant) noteNarrowRoot() {
+	root := g.terms.View.Root
+	if repository := g.folderOf(".", true).Repository; repository == nil && !g.terms.IsServer || repository != nil && repository.Top != root {
+		g.Notify(fmt.Sprintf("The root, %s, is not the top of a git repository. Importers outside it are not seen.", root))
+	}
 }
 
 // MapChanges maps what differs from HEAD in the target, which may itself have been deleted.
@@ -39,5 +49,6 @@ func (g *Grant) MapChanges(ctx context.Context) (report.Map, error) {
 	for _, name := range nested {
 		g.Notify(name + " is a repository of its own, so its changes are left out. Name it to map those.")
 	}
+	g.noteNarrowRoot()
 	return g.terms.Analyser.MapChanges(ctx, g.diskRequest(ctx), earlier, differing)
 }

@@ -24,8 +24,8 @@ type NoteTerms struct {
 	Book       notes.Book
 	Origin     notes.Origin
 	SessionKey string
-	// Folder is where the caller stands.
-	Folder string
+	// Top is the Book's folder, and Folder is where the caller stands.
+	Top, Folder string
 	// Paths are those of the paths argument, from the root and with links resolved.
 	Paths []string
 	Log   *audit.Log
@@ -113,8 +113,8 @@ func (g *Grant) namesOf(note notes.Note) (names []string, inRoot bool) {
 			return nil, false
 		}
 	}
-	_, below := workspace.Within(root, note.Root)
-	_, above := workspace.Within(note.Root, root)
+	_, below := workspace.Within(root, note.Folder)
+	_, above := workspace.Within(note.Folder, root)
 	return names, below || above
 }
 
@@ -142,7 +142,10 @@ func (g *Grant) withholdsNote(note notes.Note, names []string) bool {
 func (g *Grant) conceals(absolute string) bool {
 	name, inRoot := workspace.Within(g.terms.View.Root, absolute)
 	if !inRoot {
-		return layer.Covers(g.terms.Decided.Withhold.Paths, absolute)
+		// The folders above the root have been decided on. What a folder beside it restricts is not known.
+		_, isAbove := workspace.Within(filepath.Dir(absolute), g.terms.View.Root)
+		_, isOurs := workspace.Within(g.terms.Top, absolute)
+		return isOurs && !isAbove && absolute != g.terms.Top || layer.Covers(g.terms.Decided.Withhold.Paths, absolute)
 	}
 	info, err := fs.Stat(g.root.FS(), name)
 	isFolder := err == nil && info.IsDir()
