@@ -123,7 +123,7 @@ func (s *Store) factsOf(current signIn, readErr error) Facts {
 func (s *Store) readTrustInto(facts *Facts) trust {
 	settings, err := s.readManaged()
 	if err != nil {
-		facts.Unreadable = append(facts.Unreadable, Unreadable{s.managedPath(), err.Error(), "Ask this machine's administrator to correct it."})
+		facts.Unreadable = append(facts.Unreadable, Unreadable{s.ManagedFile(), err.Error(), "Ask this machine's administrator to correct it."})
 	}
 	known, err := s.readIssuers()
 	if err != nil {

@@ -37,7 +37,8 @@ func (m managed) admit(issuer string) error {
 	return nil
 }
 
-func (s *Store) managedPath() string { return filepath.Join(s.managedDir, "managed.json") }
+// ManagedFile is where the managed settings are, if there are any.
+func (s *Store) ManagedFile() string { return filepath.Join(s.managedDir, "managed.json") }
 
 // A vendor's build pins its issuer, and perhaps that issuer's JWKS, with the linker's -X flag.
 var pinnedServer, pinnedKeys string
@@ -63,7 +64,7 @@ func (s *Store) readManaged() (managed, error) {
 }
 
 func (s *Store) readManagedFile() (managed, error) {
-	raw, err := os.ReadFile(s.managedPath())
+	raw, err := os.ReadFile(s.ManagedFile())
 	if state.IsAbsent(err) {
 		return managed{}, nil
 	}
@@ -72,9 +73,9 @@ func (s *Store) readManagedFile() (managed, error) {
 		settings, err = parseManaged(raw)
 	}
 	if err != nil {
-		return managed{}, fmt.Errorf("the managed settings %s cannot be read: %w", s.managedPath(), err)
+		return managed{}, fmt.Errorf("the managed settings %s cannot be read: %w", s.ManagedFile(), err)
 	}
-	settings.source = s.managedPath()
+	settings.source = s.ManagedFile()
 	return settings, nil
 }
 

@@ -46,6 +46,14 @@ type Repository struct {
 	Branch     string   `json:"branch"`
 	Commit     string   `json:"commit"`
 	Marks      []Mark   `json:"marks"`
+	// Below is found out only for a call to another server, and administrators' policies do not see it.
+	Below Below `json:"below,omitzero"`
+}
+
+// Below says whether anything in the folders below the root is kept from the call, or from its writes.
+type Below struct {
+	Withheld bool `json:"withheld"`
+	ReadOnly bool `json:"readOnly"`
 }
 
 // A Mark is an .irisconfig.json, at or above the call's path, that turns the handoff off or names a project.

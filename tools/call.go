@@ -1,11 +1,13 @@
 package tools
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
 
 	"github.com/iris/iris/policy"
+	"github.com/iris/iris/tools/internal/builtin"
 	"github.com/iris/iris/tools/internal/grant"
 )
 
@@ -40,7 +42,11 @@ type Call struct {
 	Progress func(done, total int)
 	// OnStep, if set, is told of the phases of an audit of dependencies, from any goroutine.
 	OnStep func(Step)
+	// Exchange is for a call to another server's tool.
+	Exchange Exchange
 }
+
+func (c Call) maxScan() time.Duration { return cmp.Or(c.MaxScan, builtin.MaxScanSeconds*time.Second) }
 
 // A Step has a Message, and how much is Done of a Total, which is zero while it is not known.
 type Step = grant.Step
@@ -55,11 +61,13 @@ type Result struct {
 	JSON json.RawMessage
 	// Refusal is nil for a success.
 	Refusal *Refusal
+	// Reply is set, in place of JSON, when another server has answered.
+	Reply *Reply
 }
 
 var toolErrorCodes = []string{
 	"INVALID_ARGUMENT", "NOT_FOUND", "UNSUPPORTED_FILE", "TOO_LARGE", "SCAN_IN_PROGRESS",
-	"PREVIEW_TOKEN_INVALID", "PREVIEW_STALE", "BASELINE_UNKNOWN", "INTERNAL",
+	"PREVIEW_TOKEN_INVALID", "PREVIEW_STALE", "BASELINE_UNKNOWN", "SERVER_UNAVAILABLE", "INTERNAL",
 }
 
 // Refused tells a call that was not allowed from one that succeeded or failed.

@@ -26,7 +26,7 @@ func (g *Gateway) Explain(ctx context.Context, call Call, suppose func(*policy.I
 	f, rules := g.gather(ctx, "", call), []Firing{}
 	suppose(&f.input)
 	f.addLayers(&rules)
-	decision := g.engine.Decide(ctx, f.input)
+	decision := g.decide(ctx, f)
 	if decision.Refusal == nil {
 		decision.Notices = append(decision.Notices, f.notices...)
 	} else if code := decision.Refusal.Code; code != "POLICY_DENIED" || decision.Refusal.Source == "built-in" {

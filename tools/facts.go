@@ -14,6 +14,7 @@ import (
 	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/internal/text"
 	"github.com/iris/iris/internal/toolchain"
+	"github.com/iris/iris/internal/upstream"
 	"github.com/iris/iris/internal/workspace"
 	"github.com/iris/iris/policy"
 	"github.com/iris/iris/tools/internal/builtin"
@@ -43,6 +44,8 @@ type facts struct {
 	// listed are those of the paths argument, from the root.
 	listed     []string
 	sessionKey string
+	// server is set for another server's tool.
+	server *upstream.Entry
 	// toolchain is set for a tool that uses the network.
 	toolchain *toolchain.Settings
 
@@ -60,7 +63,7 @@ func (g *Gateway) gather(ctx context.Context, id string, call Call) *facts {
 		Version: policy.InputVersion, Now: f.signIn.Now.Truncate(time.Second),
 		Consent: policy.Consent{Saved: preferences.NetworkConsent(g.home), Disclosure: policy.Disclosure{Sends: []string{}, To: []string{}}},
 	}
-	f.addCall(g.tools)
+	g.addCall(f)
 	f.addSession()
 	f.addSignIn()
 	f.addHandle(g.handles)
@@ -69,11 +72,13 @@ func (g *Gateway) gather(ctx context.Context, id string, call Call) *facts {
 	return f
 }
 
-func (f *facts) addCall(tools []builtin.Tool) {
+func (g *Gateway) addCall(f *facts) {
+	tools := g.tools
 	f.tool = builtin.Tool{Name: secret.Excerpt(f.call.Tool, longestName)}
 	if at := slices.IndexFunc(tools, func(tool builtin.Tool) bool { return tool.Name == f.call.Tool }); at >= 0 && (!tools[at].Unlisted || f.call.Surface != MCP) {
 		f.tool = tools[at]
 	}
+	f.server = g.serverOf(f.call.Tool)
 	var arguments builtin.Arguments
 	var reason, remedy string
 	switch {
@@ -81,6 +86,7 @@ func (f *facts) addCall(tools []builtin.Tool) {
 		reason, remedy = "The arguments are not a JSON object.", `Send them as {"name": value}.`
 	case len(arguments) > 0 && json.Unmarshal(f.call.Arguments, new(any)) != nil:
 		arguments, reason, remedy = nil, "An argument holds a number that is out of range.", "Correct it, or leave it out."
+	case f.server != nil:
 	case f.tool.Run == nil:
 		reason, remedy = fmt.Sprintf("There is no tool called %q.", f.tool.Name), "List the tools, and call one of those."
 	default:
@@ -93,8 +99,13 @@ func (f *facts) addCall(tools []builtin.Tool) {
 	if arguments == nil {
 		arguments = builtin.Arguments{}
 	}
+	server := "iris"
+	if f.server != nil {
+		g.addServerCall(f, arguments)
+		server = f.server.Name
+	}
 	f.input.Call = policy.Call{
-		Tool: f.tool.Name, Server: "iris", Surface: string(f.call.Surface), Agent: f.call.Agent || f.call.Surface != CLI,
+		Tool: f.tool.Name, Server: server, Surface: string(f.call.Surface), Agent: f.call.Agent || f.call.Surface != CLI,
 		Client: secret.Excerpt(f.call.Client, longestName), Scope: "none", Arguments: arguments,
 		Repository: f.tool.Repository, Writes: f.tool.Writes && (f.tool.WritesWith == "" || arguments.Flag(f.tool.WritesWith)), Network: f.tool.Network,
 	}

@@ -12,6 +12,9 @@ import (
 
 // addHandle lets a preview or a baseline supply the path, so that the call is decided for what it will touch.
 func (f *facts) addHandle(handles *handle.Store) {
+	if f.server != nil {
+		return
+	}
 	arguments := builtin.Arguments(f.input.Call.Arguments)
 	f.named = arguments.Text("path")
 	var place handle.Place

@@ -98,9 +98,13 @@ func (f *facts) addLayers(firings *[]layer.Firing) {
 	}
 }
 
+func (g *Gateway) folderDecider(ctx context.Context, f *facts, input policy.Input) func(*workspace.Folder) (policy.Decision, bool) {
+	return func(folder *workspace.Folder) (policy.Decision, bool) { return g.decideFolder(ctx, f, input, folder) }
+}
+
 // decideFolder decides the call again, as if it were about a folder that its tool has come upon, when
 // the layers could answer otherwise there. It returns false when they could not.
-func (g *Gateway) decideFolder(ctx context.Context, f *facts, folder *workspace.Folder) (policy.Decision, bool) {
+func (g *Gateway) decideFolder(ctx context.Context, f *facts, input policy.Input, folder *workspace.Folder) (policy.Decision, bool) {
 	if slices.ContainsFunc(f.folders, func(own *workspace.Folder) bool { return isWithin(folder.Path, own.Path) }) {
 		return policy.Decision{}, false
 	}
@@ -108,7 +112,6 @@ func (g *Gateway) decideFolder(ctx context.Context, f *facts, folder *workspace.
 	if len(folder.Policies) == 0 && (len(f.machineLayers)+len(f.input.Layers) == 0 || !isTop && len(folder.Marks()) == 0) {
 		return policy.Decision{}, false
 	}
-	input := f.input
 	input.Call.Path, input.Repository = f.view.Name(folder.Path), f.repositoryOf([]*workspace.Folder{folder})
 	input, notices := f.withLayers(layer.Judge{Input: input, Paths: []string{folder.Path}}, []*workspace.Folder{folder})
 	decision := g.engine.Decide(ctx, input)

@@ -11,7 +11,7 @@ import (
 
 // addNetwork says what the tool's lookups would send, and where.
 func (f *facts) addNetwork(getenv func(string) string) {
-	if !f.tool.Network {
+	if !f.tool.Network || f.server != nil {
 		return
 	}
 	f.toolchain = toolchain.Read(getenv, f.view.Root)

@@ -67,7 +67,7 @@ func (f *facts) addPaths() (governing []string) {
 		f.named = "" // the arguments are at fault, and are reported as that
 	}
 	call.Path, call.Scope, governing = f.addPath(f.named)
-	if f.input.Problems.Arguments != nil {
+	if f.input.Problems.Arguments != nil || f.server != nil {
 		return governing
 	}
 	for _, named := range builtin.Arguments(call.Arguments).List(builtin.Paths) {

@@ -5,7 +5,6 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +18,7 @@ import (
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/status"
 	"github.com/iris/iris/internal/uplink"
+	"github.com/iris/iris/internal/upstream"
 	"github.com/iris/iris/internal/workspace"
 	"github.com/iris/iris/policy"
 	"github.com/iris/iris/tools/internal/builtin"
@@ -36,6 +36,7 @@ type Gateway struct {
 	log        *audit.Log
 	handles    *handle.Store
 	analyser   *analysis.Analyser
+	servers    *upstream.Pool
 }
 
 // New returns a Gateway on the state folder of a sign-in. It must be closed.
@@ -44,11 +45,13 @@ func New(signIn *auth.Store) *Gateway {
 	return &Gateway{
 		home: home, session: audit.NewID(), tools: builtin.All(), signIn: signIn, workspaces: workspace.NewReader(string(home)),
 		engine: policy.NewEngine(), log: audit.Open(home, time.Now), handles: handle.Open(home), analyser: analysis.New(),
+		servers: upstream.NewPool(home, signIn.Getenv),
 	}
 }
 
-// Close stops the analysis processes. No call may be in progress.
+// Close stops the analysis processes and the other servers. No call may be in progress.
 func (g *Gateway) Close() {
+	g.servers.Close()
 	g.analyser.Close()
 	g.handles.Close()
 	g.log.PruneIfDue(g.session, uplink.AwaitedFrom(g.signIn, g.log))
@@ -66,13 +69,14 @@ func (g *Gateway) Call(ctx context.Context, call Call) (result Result) {
 	steady := context.WithoutCancel(ctx)
 	f := g.gather(steady, id, call)
 	f.addLayers(nil)
-	decision := g.engine.Decide(steady, f.input)
+	decision := g.decide(steady, f)
 	recordErr := g.recordDecision(f, decision)
 	if recordErr != nil {
 		f.input.Problems.Audit = g.auditProblem(recordErr)
 		decision = g.engine.Decide(steady, f.input)
 	}
 	if decision.Refusal != nil {
+		g.servers.Abandon(call.Exchange.State)
 		return refuse(id, decision.Refusal, nil)
 	}
 
@@ -104,15 +108,13 @@ func (g *Gateway) run(ctx context.Context, f *facts, decision policy.Decision) (
 	granted, err := grant.New(grant.Terms{
 		Decided: *decision.Grant, View: f.view, Target: grant.Target{Path: f.input.Call.Path, Scope: f.input.Call.Scope},
 		Analyser: g.analyser, Home: g.home, Handles: g.handles, IsServer: f.call.Surface == MCP, Now: f.input.Now,
-		MaxResponseBytes: f.call.MaxResponseBytes, MaxScan: cmp.Or(f.call.MaxScan, builtin.MaxScanSeconds*time.Second),
+		MaxResponseBytes: f.call.MaxResponseBytes, MaxScan: f.call.maxScan(),
 		Progress: f.call.Progress, OnStep: f.call.OnStep,
 		LookupTerms: grant.LookupTerms{
 			Toolchain: f.toolchain, Getenv: g.signIn.Getenv, Disclosure: f.input.Consent.Disclosure, Here: f.folders[0], BrokenSettings: f.input.Problems.Config != nil,
 		},
-		NoteTerms: g.noteTerms(f),
-		DecideFolder: func(folder *workspace.Folder) (policy.Decision, bool) {
-			return g.decideFolder(context.WithoutCancel(ctx), f, folder)
-		},
+		NoteTerms:    g.noteTerms(f),
+		DecideFolder: g.folderDecider(context.WithoutCancel(ctx), f, f.input), Relay: g.relayFor(f),
 		Status: func() status.Report { return g.status(ctx, f, decision) },
 	})
 	if err != nil {

@@ -6,7 +6,9 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/iris/iris/internal/audit"
 	"github.com/iris/iris/internal/secret"
@@ -22,7 +24,7 @@ const (
 func (g *Gateway) recordDecision(f *facts, decision policy.Decision) error {
 	input := f.input
 	var hashed bool
-	input.Call.Arguments, hashed = loggedArguments(f.tool, input.Call.Arguments)
+	input.Call.Arguments, hashed = f.loggedArguments()
 	whole, err := json.Marshal(input)
 	if err != nil {
 		return err
@@ -65,14 +67,16 @@ func (g *Gateway) auditProblem(err error) *policy.Problem {
 }
 
 // loggedArguments replaces what is long, or could be any text at all, with its hash and length.
-func loggedArguments(tool builtin.Tool, arguments builtin.Arguments) (logged builtin.Arguments, hashed bool) {
+func (f *facts) loggedArguments() (logged builtin.Arguments, hashed bool) {
+	arguments := f.input.Call.Arguments
 	if len(arguments) > mostLoggedArguments {
 		all, _ := json.Marshal(arguments) // they were decoded from JSON
 		return builtin.Arguments{"*": digestOf(all)}, true
 	}
 	logged = builtin.Arguments{}
 	for name, value := range arguments {
-		declared := slices.ContainsFunc(tool.Accepts(), func(p builtin.Parameter) bool { return p.Name == name && !p.FreeText })
+		declared := slices.ContainsFunc(f.tool.Accepts(), func(p builtin.Parameter) bool { return p.Name == name && !p.FreeText }) ||
+			f.server != nil && isLocation(name, value)
 		isText := bytes.ContainsAny(value, `"`)
 		if len(value) > longestLoggedValue || len(name) > longestName || isText && !declared {
 			name, value, hashed = secret.Excerpt(name, longestName), digestOf(value), true
@@ -84,4 +88,17 @@ func loggedArguments(tool builtin.Tool, arguments builtin.Arguments) (logged bui
 
 func digestOf(value []byte) json.RawMessage {
 	return fmt.Appendf(nil, `{"sha256":"%x","length":%d}`, sha256.Sum256(value), len(value))
+}
+
+var (
+	locationName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(?:^|_)(?:paths?|file_?(?:name|path)|dir|directory|source|destination|url|uri)$`)
+	})
+	// A query, a fragment or a user's name may be a credential, and with a space it may be prose.
+	locations = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[?(?:"[\pL\pN_/\\\\:.~+-]*",?)*\]?$`) })
+)
+
+// isLocation picks out, of another server's arguments, those that say where a call acted. Any other text could be anything.
+func isLocation(name string, value json.RawMessage) bool {
+	return locationName().MatchString(name) && locations().Match(value)
 }

@@ -21,6 +21,9 @@ func outcomeOf(ctx context.Context, result Result, sent builtin.Result, took tim
 	if result.Refusal != nil {
 		outcome.Status, outcome.Code = "error", result.Refusal.Code
 	}
+	if result.Reply != nil && result.Reply.Failed() {
+		outcome.Status = "error"
+	}
 	if ctx.Err() != nil {
 		outcome.Status = "cancelled"
 	}

@@ -42,6 +42,10 @@ func refuse(id string, refusal *Refusal, notices []string) Result {
 // answer returns the response, and the part of the output that it holds.
 func answer(id string, output builtin.Result, notices []string, limit int) (Result, builtin.Result) {
 	wrapper := envelope{Notices: boundNotices(notices, limit), DecisionID: id}
+	if reply, relayed := output.(Reply); relayed {
+		reply = reply.Sealed(id, wrapper.Notices, limit)
+		return Result{DecisionID: id, Reply: &reply}, reply
+	}
 	if pages, ok := output.(builtin.Pages); ok {
 		output = pages.First(unitsThatFit(pages, wrapper, limit))
 	}

@@ -27,10 +27,10 @@ func (b *bench) session(format string, args ...any) diary {
 	return decoded[diary](b.t, b.call("iris_session", fmt.Sprintf("{"+format+"}", args...)))
 }
 
-func (b *bench) note(text string, paths ...string) notes.Shown {
+func (b *bench) note(text string, paths ...string) {
 	b.t.Helper()
 	b.clock.Move(time.Second)
-	return b.session(`"action": "note", "text": %q, "paths": %s`, text, strings.ReplaceAll(fmt.Sprintf("%q", paths), `" "`, `","`)).Note
+	b.session(`"action": "note", "text": %q, "paths": %s`, text, strings.ReplaceAll(fmt.Sprintf("%q", paths), `" "`, `","`))
 }
 
 func noteLine(n notes.Shown) string { return n.Text + " " + strings.Join(n.Changed, ",") }

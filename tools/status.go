@@ -48,6 +48,10 @@ func (g *Gateway) status(ctx context.Context, f *facts, decision policy.Decision
 	for i, m := range f.signIn.Memberships {
 		report.Organisations[i].Policy, report.Organisations[i].CollectsAudit = m.Policy, m.CollectsAudit && m.SignedIn && licence.Method != "file"
 	}
+	for _, server := range g.servers.Health(g.listedServers()) {
+		server.ToolNames = nil // they are listed already, and status must fit any response
+		report.Servers = append(report.Servers, server)
+	}
 	report.Policies = []status.Policy{}
 	for _, l := range f.input.Layers {
 		report.Policies = append(report.Policies, status.Policy{Kind: l.Kind, Source: l.Source, Digest: l.Digest, OnlyCommitted: l.OnlyCommitted, Broken: l.Broken})

@@ -119,6 +119,8 @@ type Auth struct {
 	Method     string `json:"method,omitempty"`
 	SelfIssued bool   `json:"selfIssued,omitempty"`
 	Client     string `json:"client,omitempty"`
+	// Server is the one whose consent was given or revoked.
+	Server string `json:"server,omitempty"`
 	// Refused is why the action did not take place.
 	Refused string `json:"refused,omitempty"`
 }

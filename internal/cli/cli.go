@@ -104,7 +104,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar(&a.sessionKey, "session-key", "", "group calls under this `key` in the audit log")
 	flags.IntVar(&a.maxResponseBytes, "max-response-bytes", 0, "cut results to this size (default 32000 or less over MCP, else no limit)")
 	root.AddCommand(a.checkCommand(), a.explainCommand(), a.gateCommand(), a.fixCommand(), a.refactorCommand(), a.depsCommand(), a.packageCommand(),
-		a.mapCommand(), a.sessionCommand(), a.rulesCommand(), a.hookCommand(), a.configCommand(), a.statusCommand(), a.mcpCommand(), a.authCommand(), a.policyCommand(), a.auditCommand())
+		a.mapCommand(), a.sessionCommand(), a.rulesCommand(), a.hookCommand(), a.configCommand(), a.statusCommand(), a.mcpCommand(), a.serversCommand(), a.authCommand(), a.policyCommand(), a.auditCommand())
 	return root
 }
 

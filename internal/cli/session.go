@@ -54,9 +54,10 @@ func (a *app) actionCommand(use, short, example string) *cobra.Command {
 		},
 	}
 	command.Flags().StringArrayVar(&args.Paths, "path", nil, "a `file` or folder that it is about; give it once for each")
-	if args.Action == "note" || args.Action == "finish" {
+	switch args.Action {
+	case "note", "finish":
 		command.Flags().StringVar(&args.Kind, "kind", "", "the note's `kind`: decision or lesson (default lesson)")
-	} else if args.Action == "recall" {
+	case "recall":
 		addCursorFlag(command, &args)
 	}
 	return command

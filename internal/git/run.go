@@ -96,3 +96,9 @@ func Ignored(ctx context.Context, top string) (map[string]bool, error) {
 	}
 	return ignored, err
 }
+
+// Tracks reports whether a file, by its absolute path, is in the index. In doubt, it is.
+func Tracks(ctx context.Context, top, file string) bool {
+	listed, err := run(ctx, top, "", "--work-tree=.", "--literal-pathspecs", "ls-files", "--", file)
+	return listed != "" || err != nil
+}

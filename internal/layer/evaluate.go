@@ -76,7 +76,7 @@ func (c *compiled) evaluate(patience time.Duration, input policy.Input, options 
 }
 
 func (c *compiled) run(ctx context.Context, input policy.Input, options []opa.EvalOption) (opa.ResultSet, error) {
-	input.Layers, input.Problems = nil, policy.Problems{}
+	input.Layers, input.Problems, input.Repository.Below = nil, policy.Problems{}, policy.Below{}
 	value, err := term.Of(reflect.ValueOf(input))
 	if err != nil {
 		return nil, err

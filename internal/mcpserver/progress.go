@@ -8,6 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/iris/iris/internal/upstream"
 	"github.com/iris/iris/tools"
 )
 
@@ -23,19 +24,23 @@ type reporter struct {
 
 func reportProgress(ctx context.Context, request *mcp.CallToolRequest, call *tools.Call) {
 	if request.Params.GetProgressToken() != nil {
-		r := &reporter{ctx: ctx, request: request}
-		call.OnStep, call.Progress = r.step, r.file
+		r := &reporter{ctx: ctx, request: request, last: -1}
+		call.OnStep, call.Progress, call.Exchange.OnProgress = r.step, r.file, r.send
 	}
 }
 
 func (r *reporter) step(s tools.Step) {
+	r.send(upstream.Progress{Progress: float64(s.Done), Total: float64(s.Total), Message: s.Message})
+}
+
+func (r *reporter) send(p upstream.Progress) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	// Each must be above the one before, even when it only has something to say.
 	const least = 0.001
-	r.last, r.total = max(float64(s.Done), r.last+least), max(r.total, float64(s.Total))
+	r.last, r.total = max(p.Progress, r.last+least), max(r.total, p.Total)
 	_ = r.request.Session.NotifyProgress(r.ctx, &mcp.ProgressNotificationParams{ // a client that has gone needs none
-		ProgressToken: r.request.Params.GetProgressToken(), Progress: r.last, Total: r.total, Message: s.Message,
+		ProgressToken: r.request.Params.GetProgressToken(), Progress: r.last, Total: r.total, Message: p.Message,
 	})
 }
 

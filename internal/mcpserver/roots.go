@@ -139,7 +139,7 @@ func (r *roots) forCall(ctx context.Context, request *mcp.CallToolRequest) (root
 	if r.pinned {
 		return r.fallback, true
 	}
-	if version, _ := request.Params.Meta[mcp.MetaKeyProtocolVersion].(string); version >= statelessSince {
+	if isStateless(request) {
 		if !offersRoots(request.ClientCapabilities()) {
 			return r.choose(nil), true // a reply that was never asked for counts for nothing
 		}
@@ -160,3 +160,8 @@ func (r *roots) forCall(ctx context.Context, request *mcp.CallToolRequest) (root
 }
 
 func rootsRequest() mcp.InputRequestMap { return mcp.InputRequestMap{rootsKey: &mcp.ListRootsParams{}} }
+
+func isStateless(request *mcp.CallToolRequest) bool {
+	version, _ := request.Params.Meta[mcp.MetaKeyProtocolVersion].(string)
+	return version >= statelessSince
+}

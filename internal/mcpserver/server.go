@@ -63,29 +63,34 @@ func Serve(ctx context.Context, gateway *tools.Gateway, options Options) error {
 func (s *server) protocol(lifetime context.Context) *mcp.Server {
 	protocol := mcp.NewServer(&mcp.Implementation{Name: "iris", Title: "Iris", Version: version.String()}, &mcp.ServerOptions{
 		Instructions: instructions,
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 		InitializedHandler: func(_ context.Context, request *mcp.InitializedRequest) {
 			s.roots.ask(lifetime, request.Session)
 		},
 		RootsListChangedHandler: func(_ context.Context, request *mcp.RootsListChangedRequest) {
 			s.roots.ask(lifetime, request.Session)
 		},
-		// The list is the same for everyone, and changes only with the program.
+		// Iris's own list is the same for everyone, and changes only with the program.
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) {
 			c.TTLMs, c.CacheScope = int(time.Hour.Milliseconds()), "public"
 		},
 	})
-	protocol.AddReceivingMiddleware(s.guard(lifetime))
-	for _, tool := range s.gateway.Tools() {
-		reads := !tool.Writes && !tool.Remembers
-		protocol.AddTool(&mcp.Tool{
-			Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: tool.InputSchema,
-			Annotations: &mcp.ToolAnnotations{
-				ReadOnlyHint: reads, IdempotentHint: reads, DestructiveHint: &tool.Writes, OpenWorldHint: &tool.Network,
-			},
-		}, s.call)
+	protocol.AddReceivingMiddleware(s.guard(lifetime), s.front)
+	own := s.gateway.Tools()
+	for _, tool := range own {
+		protocol.AddTool(declare(tool), s.call)
 	}
+	// Adding a tool again is the one way to have the SDK tell clients of both eras.
+	s.gateway.OnToolsChanged(func() { protocol.AddTool(declare(own[0]), s.call) })
 	return protocol
+}
+
+func declare(tool tools.Tool) *mcp.Tool {
+	reads := !tool.Writes && !tool.Remembers
+	return &mcp.Tool{
+		Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: tool.InputSchema,
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: reads, IdempotentHint: reads, DestructiveHint: &tool.Writes, OpenWorldHint: &tool.Network},
+	}
 }
 
 // guard keeps a panic from ending the process, and ends each request with the server.
@@ -107,10 +112,16 @@ func (s *server) guard(lifetime context.Context) mcp.Middleware {
 }
 
 func (s *server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	root, known := s.roots.forCall(ctx, request)
+	call, known := s.callOf(ctx, request)
 	if !known {
 		return &mcp.CallToolResult{InputRequests: rootsRequest()}, nil
 	}
+	return resultOf(s.gateway.Call(ctx, call)), nil
+}
+
+// callOf returns false when a stateless client must first be asked for its roots.
+func (s *server) callOf(ctx context.Context, request *mcp.CallToolRequest) (tools.Call, bool) {
+	root, known := s.roots.forCall(ctx, request)
 	client := ""
 	if info := request.ClientInfo(); info != nil {
 		client = info.Name
@@ -121,10 +132,13 @@ func (s *server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.C
 		Surface: tools.MCP, Client: client, MaxResponseBytes: cmp.Or(s.maxResponseBytes, host.MaxResponseBytes), MaxScan: host.MaxScan,
 	}
 	reportProgress(ctx, request, &call)
-	result := s.gateway.Call(ctx, call)
+	return call, known
+}
+
+func resultOf(result tools.Result) *mcp.CallToolResult {
 	shown := string(result.JSON)
 	if result.Refusal != nil {
 		shown = result.Refusal.Error()
 	}
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: shown}}, StructuredContent: result.JSON, IsError: result.Refusal != nil}, nil
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: shown}}, StructuredContent: result.JSON, IsError: result.Refusal != nil}
 }

@@ -4,6 +4,7 @@ package status
 import (
 	"time"
 
+	"github.com/iris/iris/internal/upstream"
 	"github.com/iris/iris/policy"
 )
 
@@ -20,6 +21,8 @@ type Report struct {
 	// Policies are the administrators' that apply where the caller stands.
 	Policies       []Policy `json:"policies"`
 	NetworkConsent string   `json:"networkConsent"`
+	// Servers are the others that Iris fronts.
+	Servers []upstream.Health `json:"servers,omitempty"`
 	// Tools gives, by tool and scope, what this caller would get at the root.
 	Tools map[string]map[string]string `json:"tools"`
 	// Refusals has the first refusal of each code in Tools.

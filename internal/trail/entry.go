@@ -142,7 +142,7 @@ func (e Entry) describe() []string {
 	case e.Outcome != nil:
 		return []string{e.DecisionID, cmp.Or(e.Outcome.Code, e.Outcome.Status), fmt.Sprintf("%.0f ms", e.Outcome.DurationMS), Summary(e.Outcome)}
 	case e.Auth != nil:
-		words := []string{e.Auth.Action, e.Auth.Issuer, e.Auth.Subject}
+		words := []string{e.Auth.Action, e.Auth.Server, e.Auth.Issuer, e.Auth.Subject}
 		if e.Auth.SelfIssued {
 			words = []string{e.Auth.Action, "self-issued"}
 		}
@@ -164,7 +164,7 @@ func Summary(o *audit.Outcome) string {
 	if files, scanned := o.Counts["files"]; scanned {
 		parts = append(parts, text.Count(files, "file"))
 	}
-	for _, noun := range []string{"finding", "suggestion", "package", "flaw", "importer", "test", "note"} {
+	for _, noun := range []string{"finding", "suggestion", "package", "flaw", "importer", "test", "note", "byte"} {
 		if count, counted := o.Counts[noun+"s"]; counted {
 			parts = append(parts, text.Count(count, noun))
 		}
@@ -173,6 +173,9 @@ func Summary(o *audit.Outcome) string {
 		if o.Counts[verdict] > 0 {
 			parts = append(parts, verdict)
 		}
+	}
+	if o.Counts["questions"] > 0 {
+		parts = []string{"asked a person"}
 	}
 	if withheld := o.Counts["withheld"]; withheld > 0 {
 		parts = append(parts, fmt.Sprint(withheld, " withheld"))

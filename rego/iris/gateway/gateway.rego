@@ -7,6 +7,7 @@ import data.iris.layers
 import data.iris.licence
 import data.iris.network
 import data.iris.problems
+import data.iris.servers
 import data.iris.tools
 
 # METADATA
@@ -42,6 +43,8 @@ _first_refusal := refusal if {
 } else := refusal if {
 	refusal := layers.refusal
 } else := refusal if {
+	refusal := servers.exposure
+} else := refusal if {
 	refusal := handoff.person_only
 } else := refusal if {
 	refusal := problems.invalid_argument
@@ -49,7 +52,9 @@ _first_refusal := refusal if {
 	refusal := problems.unknown_handle
 } else := refusal if {
 	refusal := licence.refusal
-} else := problems.audit_unavailable
+} else := refusal if {
+	refusal := problems.audit_unavailable
+} else := servers.no_consent
 
 _grant := {
 	"read": input.call.repository,

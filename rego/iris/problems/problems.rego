@@ -2,6 +2,7 @@
 # description: Says whom each problem met while gathering facts refuses. The others get a notice.
 package iris.problems
 
+import data.iris.servers
 import data.iris.tools
 
 # METADATA
@@ -33,6 +34,7 @@ policy_error := _refusal("POLICY_ERROR", problem) if {
 	"remedy": "Add one to its table of tools.",
 } if {
 	not tools[input.call.tool]
+	not servers.fronted
 }
 
 # METADATA

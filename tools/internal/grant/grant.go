@@ -2,6 +2,7 @@
 package grant
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"github.com/iris/iris/internal/lookup"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/status"
+	"github.com/iris/iris/internal/upstream"
 	"github.com/iris/iris/internal/workspace"
 	"github.com/iris/iris/policy"
 )
@@ -54,6 +56,8 @@ type Terms struct {
 	// DecideFolder gives the decision for a folder that has policy of its own, or false for any other.
 	DecideFolder func(*workspace.Folder) (policy.Decision, bool)
 	Status       func() status.Report
+	// Relay is set for another server's tool.
+	Relay func(context.Context) (upstream.Reply, error)
 }
 
 // A Grant is a file system confined to the root, in which withheld files do not exist.
@@ -72,6 +76,7 @@ type Grant struct {
 	hidden  map[string]bool
 	notices []string
 	written []audit.Written
+	relayed []audit.Sent
 	noted   []audit.Note
 }
 

@@ -226,7 +226,7 @@ type Trace struct {
 func (g *Grant) Trace() Trace {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	trace := Trace{Written: g.written, Sent: g.lookups.Sent(), Notes: g.noted}
+	trace := Trace{Written: g.written, Sent: append(g.lookups.Sent(), g.relayed...), Notes: g.noted}
 	for folder, s := range g.standing {
 		if !s.withheld {
 			trace.Entered = append(trace.Entered, folder)
