@@ -118,3 +118,8 @@ func (p Package) Command() string {
 	}
 	return strings.Join(words, " ")
 }
+
+// ExtraIndexVariables are those that give pip or uv more places to look in, apart by spaces.
+func ExtraIndexVariables() []string {
+	return []string{"PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "UV_INDEX", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS"}
+}

@@ -12,29 +12,44 @@ type arguments struct {
 	plain, rest []word
 }
 
-// parse knows the options that take a value. It stops at the given plain argument, counted from 1, whose
-// own arguments follow it; with 0 it reads all.
-func parse(words []word, valued string, stopAt int) arguments {
-	a, takesValue := arguments{options: map[string][]word{}}, strings.Fields(valued)
+// parse stops at the given plain argument, counted from 1, whose own arguments follow it; with 0 it reads all.
+func parse(words []word, g grammar, stopAt int) arguments {
+	a, doubt := arguments{options: map[string][]word{}}, ""
 	for i, endOfOptions := 0, false; i < len(words); i++ {
-		w := words[i]
-		name, value, hasValue := strings.Cut(w.text, "=")
-		switch {
+		switch w := words[i]; {
 		case w.text == "--":
-			endOfOptions = true
+			endOfOptions, doubt = true, ""
 		case endOfOptions || !strings.HasPrefix(w.text, "-"):
+			w.doubt, doubt = doubt, ""
 			if a.plain = append(a.plain, w); len(a.plain) == stopAt {
 				a.rest = words[i:]
 				return a
 			}
-		case !hasValue && slices.Contains(takesValue, name) && i+1 < len(words):
-			i++
-			a.options[name] = append(a.options[name], words[i])
 		default:
-			a.options[name] = append(a.options[name], word{text: value})
+			var took int
+			took, doubt = a.addOption(g, words[i:])
+			i += took
 		}
 	}
 	return a
+}
+
+// addOption reads the first word. It returns how many more it took, and any doubt that the next is an argument.
+func (a arguments) addOption(g grammar, words []word) (took int, doubt string) {
+	names, attached, hasValue := g.split(words[0].text)
+	last, value := names[len(names)-1], word{text: attached}
+	switch {
+	case hasValue || len(words) == 1:
+	case g.takesValue(last) || words[1].text == "true" || words[1].text == "false":
+		value, took = words[1], 1
+	case !g.knows(last):
+		doubt = "It may be the value of " + last + ", and no package."
+	}
+	for _, name := range names[:len(names)-1] {
+		a.options[name] = append(a.options[name], word{})
+	}
+	a.options[last] = append(a.options[last], value)
+	return took, doubt
 }
 
 func (a arguments) all(names ...string) (values []word) {
@@ -57,19 +72,40 @@ func (a arguments) value(names ...string) word {
 
 func (a arguments) installsNothing() bool { return a.has("--dry-run", "--help", "-h") }
 
+// texts returns every value that is given.
+func (a arguments) texts(names ...string) (texts []string) {
+	for _, w := range a.all(names...) {
+		texts = append(texts, w.text)
+	}
+	return texts
+}
+
 // after returns the plain arguments that follow a subcommand, given as its words with their alternatives.
 func (a arguments) after(subcommand ...string) ([]word, bool) {
-	for i, alternatives := range subcommand {
-		if i >= len(a.plain) || !slices.Contains(strings.Fields(alternatives), a.plain[i].text) {
+	rest := a.plain
+	for _, alternatives := range subcommand {
+		// What may be an option's value is passed over.
+		at := slices.IndexFunc(rest, func(w word) bool { return w.doubt == "" || w.isOneOf(alternatives) })
+		if at < 0 || !rest[at].isOneOf(alternatives) {
 			return nil, false
 		}
+		rest = rest[at+1:]
 	}
-	return a.plain[len(subcommand):], !a.installsNothing()
+	return rest, !a.installsNothing()
+}
+
+// updated is after for a subcommand whose packages are installed already, from wherever that was.
+func (a arguments) updated(subcommand ...string) (specs []word) {
+	named, ok := a.after(subcommand...)
+	for i := 0; ok && i < len(named); i++ {
+		specs = append(specs, word{text: named[i].text, written: named[i].written, doubt: "It is being updated, so it may have come from elsewhere."})
+	}
+	return specs
 }
 
 // following is the call that a subcommand's own arguments make.
-func (c call) following(valued string, subcommand ...string) (call, bool) {
-	a := parse(c.words, valued, len(subcommand))
+func (c call) following(g grammar, subcommand ...string) (call, bool) {
+	a := parse(c.words, g, len(subcommand))
 	_, matches := a.after(subcommand...)
 	if matches {
 		c.words = a.rest[1:]

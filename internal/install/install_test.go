@@ -8,7 +8,8 @@ import (
 	"github.com/iris/iris/internal/testkit"
 )
 
-// Each command's requests, as ECOSYSTEM:NAME@SPEC, with any registry after a >. A ? marks a computed name.
+// Each command's requests, as ECOSYSTEM:NAME@SPEC, with any registry after a > and each extra one after a +.
+// A ? marks a computed name, a ~ a doubtful one, a ! what may be a program, and a ^ that pre-releases count.
 var commands = map[string]string{
 	"npm install a @s/b@^1.2 -D --tag next": "npm:a@next npm:@s/b@^1.2",
 	"npm --prefix web i -w app a@1 ./local ../x.tgz user/repo b.tgz git+https://g.example/r c@file:../c d@workspace:*": "npm:a@1",
@@ -20,7 +21,7 @@ var commands = map[string]string{
 	"sh <<EOF\nnpm i a\nEOF":                                                     "npm:a",
 	"P=a; export Q='b c'; npm i $P $Q @s/{d,e}":                                  "npm:a npm:b npm:c npm:@s/d npm:@s/e",
 	"for p in a b; do npm i $p@1; done":                                          "npm:a@1 npm:b@1",
-	"npm i $UNSET; pip install $(cat list); echo a | xargs npm i":                "npm:?… PyPI:?… npm:?…",
+	"npm i $UNSET; pip install $(cat list); echo a | xargs npm i":                "npm:?$UNSET PyPI:?$(cat list) npm:?what xargs passes",
 	"npm i \\\n  a # b":                                                          "npm:a",
 	"npx -y a@1 b; npx -p c d; npm exec -- e f; pnpm dlx g; bunx h; yarn dlx i":  "npm:a@1 npm:c npm:e npm:g npm:h npm:i",
 	"npx tsc; cd web; npx tsc; npx --no a; npx tsc@1":                            "npm:tsc@1",
@@ -42,18 +43,45 @@ var commands = map[string]string{
 	"dotnet add App.csproj package A -v 1; dotnet package add B@2; dotnet tool install -g C; nuget install D": "NuGet:A@1 NuGet:B@2 NuGet:C NuGet:D",
 	"./mvnw dependency:get -Dartifact=g.h:a:1:jar":                                                            "Maven:g.h:a@1",
 
+	"pip install -qr r.txt a; pip install -Ur r.txt --default-timeout 100 --exists-action w -Uihttps://r.example?a=b b": "PyPI:a PyPI:b>https://r.example?a=b",
+	"uv pip install a --torch-backend auto --keyring-provider subprocess --reinstall-package foo; pdm add -dG test b":   "PyPI:a PyPI:b",
+	"npm install --legacy-peer-deps true --audit false --maxsockets 1 --fetch-timeout 600000 -gD a --dry-run false":     "npm:a",
+	"pnpm install --frozen-lockfile false --network-concurrency 1; bun install --linker hoisted":                        "",
+	"cargo install a --color always --target-dir build; cargo install --novel b --version 1.0.0":                        "crates.io:a crates.io:~b@1.0.0",
+	"npm --novel 1 i --other a b --third=c d --no-novel e --save-dev f -Dz g":                                           "npm:~a npm:b npm:d npm:e npm:f npm:~g",
+
+	"npx a; npm i -D @s/b && npx b init && npx c@1 && pnpm dlx tsc": "npm:a npm:@s/b npm:!b npm:c@1 npm:tsc",
+	"(npm ci) && npm exec a": "npm:!a",
+	"yarn && bunx a":         "npm:!a",
+	"npm i old nick own; pnpm update old; yarn upgrade old; npm update old; yarn add old; npm i old@2; npm i -g old; pnpm up -L old": "npm:old@1.0.0 npm:real@^1 npm:old@1.0.0 npm:old@1.0.0 npm:~old@1.0.0 npm:old npm:old@2 npm:old npm:old",
+
+	`"$PYTHON" -m pip install a; ${PYTHON:-python3} -m pip install b; $(which python3) -m pip install c; $X -m pip install d`: "PyPI:a PyPI:b PyPI:c PyPI:d",
+	`${PIP:-pip} install a; $SUDO $(command -v npm) i b; $EDITOR install c`:                                                   "PyPI:a npm:b",
+	"uv run --with a,b x; uvx -w 'c[x,y]>=1,<2,d' e; uv run -m pip install f":                                                 "PyPI:a PyPI:b PyPI:e PyPI:c@>=1,<2 PyPI:d PyPI:f",
+	"pip install --pre a; uv add --prerelease allow b; gem install c --pre; dotnet add package D --prerelease":                "PyPI:^a PyPI:^b RubyGems:^c NuGet:^D",
+	"sudo -Hu app pip install a; python3 -um pip install b; python3 -Impip install c":                                         "PyPI:a PyPI:b PyPI:c",
+	"npm update a; uv tool upgrade b; pipx upgrade c; gem update d; poetry update e; gem update --system 3.5":                 "npm:~a PyPI:~b PyPI:~c RubyGems:~d PyPI:~e",
+	"bundle exec gem install a; conda run -n x pip install b; pnpm exec npm i c; conda install pip install d":                 "RubyGems:a PyPI:b npm:c",
+	"pip install a --extra-index-url https://x.example -f w; PIP_FIND_LINKS=v uv add b --index n=https://y.example":           "PyPI:a+https://x.example+w PyPI:b+https://y.example+v",
+	"npm i a@$V; gem install b -v $V":           "npm:?a@$V RubyGems:?b",
+	"for i in 1 2; do npm i a b && break; done": "npm:a npm:b",
+
 	"npm install; npm ci; npm run install a; npm uninstall a; npm i a --dry-run; npm view a; pip show a; pip install --help; go build ./...; cargo build": "",
 	`echo npm install a; git commit -m "npm install a"; grep 'pip install a' x; command -v npx a; python x.py -m pip install a`:                           "",
 	"cat > x <<EOF\nnpm install a\nEOF": "",
 	`"unclosed`:                         "",
 }
 
+func mark(sign string, holds bool) string { return map[bool]string{true: sign}[holds] }
+
 func TestWhatACommandWouldInstall(t *testing.T) {
-	dir := testkit.Dir(t, map[string]string{"node_modules/.bin/tsc": "", "web/a": ""})
+	dir := testkit.Dir(t, map[string]string{"node_modules/.bin/tsc": "", "web/a": "",
+		"package.json": "\ufeff" + `{"dependencies": {"old": "1.0.0", "own": "workspace:*"}, "devDependencies": {"nick": "npm:real@^1"}}`})
 	for command, want := range commands {
 		var got []string
 		for _, r := range Find(command, dir) {
-			got = append(got, string(r.Ecosystem)+":"+map[bool]string{true: "?"}[r.IsComputed]+strings.TrimSuffix(strings.TrimSuffix(r.Name+"@"+r.Spec, "@")+">"+r.Registry, ">"))
+			named := mark("?", r.IsComputed) + mark("~", r.Doubt != "") + mark("!", r.MayBeProgram) + mark("^", r.TakesPreReleases) + r.Name + mark("@", r.Spec != "") + r.Spec
+			got = append(got, string(r.Ecosystem)+":"+named+mark(">", r.Registry != "")+strings.Join(append([]string{r.Registry}, r.Extras...), "+"))
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s\n got %q\nwant %q", command, strings.Join(got, " "), want)
@@ -64,14 +92,28 @@ func TestWhatACommandWouldInstall(t *testing.T) {
 	}
 }
 
+func TestAnOptionMovesOnlyItsOwnCommand(t *testing.T) {
+	dir := t.TempDir()
+	for _, command := range []string{
+		"npm --prefix sub i a", "pnpm -C sub add a", "yarn --cwd sub add a", "npx --prefix sub a", "uv add --directory sub a", "poetry -C sub add a",
+		"go -C sub get a.example/a", "cargo add --manifest-path sub/Cargo.toml a",
+	} {
+		if got := Find(command+"; npm i -g --prefix sub b", dir); len(got) != 2 || got[0].Dir != filepath.Join(dir, "sub") || got[1].Dir != dir {
+			t.Errorf("%s: got %+v", command, got)
+		}
+	}
+}
+
 func TestPinningKeepsTheRestOfTheCommand(t *testing.T) {
 	for command, want := range map[string]string{
-		`cd é && pnpm add -D "a@<2" x@npm:b && ls`: "cd é && pnpm add -D a@9.9 x@npm:b@9.9 && ls",
-		`uv add 'a[x]<2' --dev`:                    "uv add 'a[x]==9.9' --dev",
-		"go install a.example/b/cmd@latest":        "go install a.example/b/cmd@9.9",
-		"gem install a -v 1; gem install b":        "gem install a -v 9.9; gem install b:9.9",
-		"cargo add a":                              "cargo add a@=9.9",
-		"sh -c 'npm i a'; P=b; npm i $P":           "sh -c 'npm i a'; P=b; npm i $P",
+		`cd é && pnpm add -D "a@<2" x@npm:b && ls`:    "cd é && pnpm add -D a@9.9 x@npm:b@9.9 && ls",
+		`uv add 'a[x]<2' --dev`:                       "uv add 'a[x]==9.9' --dev",
+		"go install a.example/b/cmd@latest":           "go install a.example/b/cmd@9.9",
+		"gem install a -v 1; gem install b":           "gem install a -v 9.9; gem install b:9.9",
+		"for d in x y; do cd $d; npm i a@1 b@1; done": "for d in x y; do cd $d; npm i a@9.9 b@9.9; done",
+		`pip install "a==1; python_version<'3.9'"`:    `pip install "a==9.9; python_version<'3.9'"`,
+		"cargo add a":                    "cargo add a@=9.9",
+		"sh -c 'npm i a'; P=b; npm i $P": "sh -c 'npm i a'; P=b; npm i $P",
 	} {
 		var edits []Edit
 		for _, r := range Find(command, t.TempDir()) {

@@ -2,6 +2,7 @@ package install
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/mod/module"
@@ -11,8 +12,8 @@ import (
 
 // golang passes over what install and run are given with no version, which go.mod has already fixed.
 func (c call) golang() {
-	const valued = "-C -tags -ldflags -gcflags -modfile -mod -p -o -exec"
-	a := parse(c.words, valued, 0)
+	a := parse(c.words, goOptions, 0)
+	c = c.in(a.value("-C"))
 	specs, isGet := a.after("get")
 	if named, ok := a.after("install run"); ok && len(named) > 0 {
 		specs = named[:map[bool]int{true: 1, false: len(named)}[a.plain[0].text == "run"]]
@@ -33,11 +34,14 @@ func (c call) cargo() {
 	if len(c.words) > 0 && strings.HasPrefix(c.words[0].text, "+") {
 		c.words = c.words[1:]
 	}
-	a := parse(c.words, "--version --vers --features -F --rename --path --git --branch --tag --rev --registry --index -p --package --manifest-path --target --root --bin --profile -j --jobs --config", 0)
+	a := parse(c.words, cargoOptions, 0)
+	if manifest := a.value("--manifest-path"); manifest.text != "" {
+		c = c.in(word{text: filepath.Dir(manifest.text)})
+	}
 	specs, ok := a.after("add install binstall")
 	for i := 0; ok && !a.has("--git", "--path") && i < len(specs); i++ {
 		name, version, _ := strings.Cut(specs[i].text, "@")
-		r, at, pinned := Request{Ecosystem: ecosystem.Crates, Name: name, Spec: version, Registry: a.value("--registry", "--index").text}, specs[i], name+"@%s"
+		r, at, pinned := Request{Ecosystem: ecosystem.Crates, Name: name, Spec: version, Doubt: specs[i].doubt, Registry: a.value("--registry", "--index").text}, specs[i], name+"@%s"
 		if given := a.value("--version", "--vers"); given.text != "" {
 			r.Spec, at, pinned = given.text, given, "%s"
 		}
@@ -56,7 +60,7 @@ func (c call) cargo() {
 
 // addVersioned is for the tools that take the version as an option.
 func (c call) addVersioned(r Request, named, version word) {
-	if r.Name = named.text; version.text != "" {
+	if r.Name, r.Doubt = named.text, named.doubt; version.text != "" {
 		r.Spec = version.text
 		c.add(r, version, "%s")
 	} else {
@@ -65,10 +69,13 @@ func (c call) addVersioned(r Request, named, version word) {
 }
 
 func (c call) gem() {
-	a := parse(c.words, "-v --version -s --source -i --install-dir -n --bindir --platform -g --file -P", 0)
+	a := parse(c.words, gemOptions, 0)
 	specs, _ := a.after("install i")
-	for _, w := range specs {
-		r := Request{Ecosystem: ecosystem.RubyGems, Registry: a.value("-s", "--source").text}
+	for _, w := range append(specs, a.updated("update")...) {
+		r := Request{Ecosystem: ecosystem.RubyGems, Extras: a.texts("-s", "--source"), TakesPreReleases: a.has("--pre", "--prerelease")}
+		if a.has("--clear-sources") {
+			r.Registry = a.value("-s", "--source").text
+		}
 		switch name, version, hasVersion := strings.Cut(w.text, ":"); {
 		case a.installsNothing() || strings.HasSuffix(name, ".gem") || a.has("--local", "-l"):
 		case hasVersion || !a.has("-v", "--version"):
@@ -81,22 +88,26 @@ func (c call) gem() {
 }
 
 func (c call) bundle() {
-	a := parse(c.words, "-v --version -s --source -g --group -r --require --git --github --branch --ref --path -p --glob", 0)
+	a := parse(c.words, bundleOptions, 0)
 	specs, ok := a.after("add")
 	for i := 0; ok && !a.has("--git", "--github", "--path", "-p") && i < len(specs); i++ {
 		c.addVersioned(Request{Ecosystem: ecosystem.RubyGems, Registry: a.value("-s", "--source").text}, specs[i], a.value("-v", "--version"))
 	}
+	for _, w := range a.updated("update") {
+		c.addVersioned(Request{Ecosystem: ecosystem.RubyGems}, w, word{})
+	}
+	c.unwrap("bundle", wrapper{"--gemfile", "exec"})
 }
 
 func (c call) dotnet() {
-	a := parse(c.words, "-v --version -s --source --add-source -f --framework --package-directory --project --tool-path --configfile", 0)
+	a := parse(c.words, dotnetOptions, 0)
 	// A project may stand between add and package.
 	if len(a.plain) > 3 && a.plain[0].text == "add" && a.plain[2].text == "package" {
 		a.plain = append(a.plain[:1], a.plain[2:]...)
 	}
 	for _, subcommand := range [][]string{{"add", "package"}, {"package", "add"}, {"tool", "install update"}} {
 		if specs, ok := a.after(subcommand...); ok && len(specs) > 0 {
-			r := Request{Ecosystem: ecosystem.NuGet, Registry: a.value("-s", "--source", "--add-source").text}
+			r := Request{Ecosystem: ecosystem.NuGet, Registry: a.value("-s", "--source").text, Extras: a.texts("--add-source"), TakesPreReleases: a.has("--prerelease")}
 			if version := a.value(cmp.Or(map[string]string{"tool": "--version"}[subcommand[0]], "-v"), "--version"); version.text != "" {
 				c.addVersioned(r, specs[0], version)
 			} else {
@@ -108,19 +119,19 @@ func (c call) dotnet() {
 }
 
 func (c call) nuget() {
-	a := parse(c.words, "-Version -version -Source -source -OutputDirectory -Framework", 0)
+	a := parse(c.words, nugetOptions, 0)
 	if specs, ok := a.after("install"); ok && len(specs) > 0 && !strings.HasSuffix(specs[0].text, ".config") {
-		c.addVersioned(Request{Ecosystem: ecosystem.NuGet, Registry: a.value("-Source", "-source").text}, specs[0], a.value("-Version", "-version"))
+		c.addVersioned(Request{Ecosystem: ecosystem.NuGet, Registry: a.value("-Source", "-source").text, TakesPreReleases: a.has("-Prerelease")}, specs[0], a.value("-Version", "-version"))
 	}
 }
 
 func (c call) maven() {
-	a := parse(c.words, "-f -s -P -pl", 0)
+	a := parse(c.words, mavenOptions, 0)
 	coordinates := strings.Split(a.value("-Dartifact").text, ":")
 	if !a.has("-Dartifact") {
 		coordinates = []string{a.value("-DgroupId").text, a.value("-DartifactId").text, a.value("-Dversion").text}
 	}
 	if _, ok := a.after("dependency:get dependency:copy"); ok && len(coordinates) > 2 {
-		c.add(Request{Ecosystem: ecosystem.Maven, Name: coordinates[0] + ":" + coordinates[1], Spec: coordinates[2], Registry: a.value("-DremoteRepositories").text}, word{}, "")
+		c.add(Request{Ecosystem: ecosystem.Maven, Name: coordinates[0] + ":" + coordinates[1], Spec: coordinates[2], Extras: a.texts("-DremoteRepositories")}, word{}, "")
 	}
 }

@@ -18,21 +18,30 @@ const (
 
 // A shell follows a script as far as its text tells: its variables, its loops and its folder.
 type shell struct {
-	found     *[]Request
+	*reading
 	variables map[string]string
 	dir       string
 	// depth counts the scripts that this one is quoted in. Only the outermost has places to edit.
 	depth int
+}
+
+// A reading is what the shells of one command share.
+type reading struct {
+	found []Request
+	seen  map[string]bool
+	// hasFilledNodeModules says that an earlier call may have brought programs for npx to run.
+	hasFilledNodeModules bool
 	// steps bounds the work of loops within loops.
-	steps *int
+	steps int
 }
 
 // Find lists the requests of a command that starts in a folder, in order.
-func Find(command, dir string) (found []Request) {
+func Find(command, dir string) []Request {
+	r := &reading{seen: map[string]bool{}}
 	if len(command) <= longestCommand {
-		(&shell{found: &found, variables: map[string]string{}, dir: dir, steps: new(0)}).read(command)
+		(&shell{reading: r, variables: map[string]string{}, dir: dir}).read(command)
 	}
-	return found
+	return r.found
 }
 
 func (s *shell) child(depth int) *shell {
@@ -61,7 +70,7 @@ func (s *shell) read(script string) {
 func (s *shell) walk(node syntax.Node) {
 	const mostSteps = 200_000
 	syntax.Walk(node, func(node syntax.Node) bool {
-		if *s.steps++; *s.steps > mostSteps {
+		if s.steps++; s.steps > mostSteps {
 			return false
 		}
 		switch node := node.(type) {
@@ -139,16 +148,8 @@ func (s *shell) call(simple *syntax.CallExpr, redirections []*syntax.Redirect) {
 	s.assign(c.variables, simple.Assigns)
 	var words []word
 	for i, w := range simple.Args {
-		fields := s.fields(w)
-		if i == 0 && (len(fields) == 0 || programOf(fields[0]) == nil) {
+		if words = append(words, s.wordsOf(w)...); i == 0 && (len(words) == 0 || words[0].program() == nil) {
 			return
-		}
-		for _, field := range fields {
-			each := word{text: field}
-			if s.depth == 0 && len(fields) == 1 && !isExpanded(w) {
-				each.start, each.end = int(w.Pos().Offset()), int(w.End().Offset())
-			}
-			words = append(words, each)
 		}
 	}
 	// A shell that is given no script reads one from its input.
@@ -161,6 +162,23 @@ func (s *shell) call(simple *syntax.CallExpr, redirections []*syntax.Redirect) {
 		}
 	}
 	c.run(words)
+}
+
+func (s *shell) wordsOf(w *syntax.Word) (words []word) {
+	fields := s.fields(w)
+	for _, field := range fields {
+		each := word{text: field}
+		if s.depth == 0 && len(fields) == 1 && !isExpanded(w) {
+			each.start, each.end = int(w.Pos().Offset()), int(w.End().Offset())
+		}
+		if strings.Contains(field, computed) {
+			var written strings.Builder
+			_ = syntax.NewPrinter().Print(&written, w) // writing to memory cannot fail
+			each.written = strings.ReplaceAll(written.String(), computed, "…")
+		}
+		words = append(words, each)
+	}
+	return words
 }
 
 func isExpanded(w *syntax.Word) (found bool) {
@@ -198,26 +216,5 @@ func (c call) subshell() {
 	})
 	if at >= 0 {
 		c.script(c.words[at+1:])
-	}
-}
-
-// wrappers run the command that follows them. Each has its options that take a value.
-var wrappers = map[string]string{
-	"sudo": "-u -g -h -p -C -D -R -T -U --user --group", "doas": "-u", "env": "-u -C --unset --chdir", "time": "-f -o", "nice": "-n", "nohup": "", "command": "", "exec": "-a",
-	"timeout": "-k -s --kill-after --signal", "stdbuf": "", "xargs": "-n -I -P -L -d -a", "corepack": "", "sfw": "",
-}
-
-func (c call) unwrap(wrapper, valued string) {
-	a := parse(c.words, valued, 1)
-	words := a.rest
-	for ; len(words) > 0 && (strings.Contains(words[0].text, "=") || wrapper == "timeout" && programOf(words[0].text) == nil && len(words) == len(a.rest)); words = words[1:] {
-		name, value, _ := strings.Cut(words[0].text, "=")
-		c.variables[name] = value
-	}
-	if wrapper == "xargs" {
-		words = append(slices.Clip(words), word{text: computed})
-	}
-	if wrapper != "command" || !a.has("-v", "-V") {
-		c.run(words)
 	}
 }
