@@ -109,6 +109,57 @@ func TestTheOfflineDatabaseAnswersWithNoConnection(t *testing.T) {
 	}
 }
 
+func TestAnAuditSendsNothingOnAGuess(t *testing.T) {
+	resolved := func(name, host string) string {
+		return fmt.Sprintf(`"node_modules/%s": {"version": "1.0.0", "resolved": "%s/%[1]s/-/a.tgz"}`, name, host)
+	}
+	const acme = "https://acme.example"
+	b := newBench(t, files{
+		"p/pnpm-lock.yaml":    "lockfileVersion: '9.0'\npackages:\n  evil@1.0.0: {resolution: {integrity: x}}\n  secret-a@1.0.0: {resolution: {tarball: '" + acme + "/secret-a/-/a.tgz'}}\n",
+		"py/requirements.txt": "-i " + acme + "\n-r ../common/requirements.txt\n", "common/requirements.txt": "secret-b==1\n",
+		"wheels/requirements.txt": "--no-index\n--find-links .\nsecret-c==1\n", "extra/requirements.txt": "--extra-index-url " + acme + "\nsecret-d==1\ntiny-kit==1.0.0\n",
+		"docs/system-requirements.txt": "You need a computer.\n",
+	}).pro()
+	world := b.online()
+	b.write(files{"n/package-lock.json": `{"packages": {` + resolved("secret-e", acme) + "," + resolved("secret-f", acme) + "," + resolved("kit", world.URL) + "}}"})
+	b.consent(true)
+	public := []string{"p/pnpm-lock.yaml evil@1.0.0 MAL-1 critical  false", "n/package-lock.json kit@1.0.0 GHSA-npm high 1.1.0 false"}
+	if a := b.audit("{}"); !slices.Equal(found(a), public) || len(a.Unchecked) != 6 || a.SkippedCount > 0 {
+		t.Errorf("got %+v", a)
+	}
+	b.audit(pathArgument("common"))
+	decoded[vet.Update](t, b.asPerson().call("iris_update_advisories", `{"ecosystems": ["pypi"]}`))
+	if a := b.audit(pathArgument("extra")); !slices.Equal(found(a), []string{"extra/requirements.txt tiny-kit@1.0.0 GHSA-PyPI high 1.1.0 true"}) || a.CheckedCount != 2 {
+		t.Errorf("got %+v", a)
+	}
+	if heard := fmt.Sprint(world.Heard()); strings.Contains(heard, "secret") || strings.Contains(heard, "tiny-kit") {
+		t.Errorf("it sent %s", heard)
+	}
+}
+
+func TestTheDatabaseSpellsANuGetIDForOSV(t *testing.T) {
+	b := newBench(t, files{"packages.config": `<packages><package id="tiny.kit" version="1.0.0"/></packages>`}).pro()
+	b.online()
+	b.consent(true)
+	decoded[vet.Update](t, b.asPerson().call("iris_update_advisories", `{"ecosystems": ["nuget"]}`))
+	if a := b.audit("{}"); a.VulnerabilityCount != 1 || a.Data[0].From != "network" {
+		t.Errorf("got %+v", a)
+	}
+}
+
+func TestAnAdvisoryWithoutItsDetailsHasAnUnknownFix(t *testing.T) {
+	b := newBench(t, files{"requirements.txt": "tiny-kit==1.0.0\nother==1\n"}).pro()
+	world := b.online()
+	world.Intercept("/v1/vulns", down)
+	if a := b.audit(`{"allow_network": true}`); !a.Vulnerabilities[0].FixUnknown {
+		t.Errorf("got %+v", a)
+	}
+	world.Intercept("/", down)
+	if a := b.audit(`{"allow_network": true}`); !strings.Contains(a.Unchecked[0].Reason, world.URL) {
+		t.Errorf("got %+v", a)
+	}
+}
+
 func manyPackages(count int) files {
 	return files{"requirements.txt": steps(0, count-1, "zz#==1.0") + "tiny-kit==1.0.0\n"}
 }

@@ -78,7 +78,7 @@ func TestVerdictsInEachEcosystem(t *testing.T) {
 		"Maven org.kit:kit": "ok 2.0.0", "Maven org.kit:kit 1.0.0": "block 1.0.0 vulnerability mvn dependency:get -Dartifact=org.kit:kit:1.2.0", "Maven org.kit:kit [1,2)": "ok 1.2.0",
 		"Maven org.kit:kit 1.+": "ok 1.2.0", "Maven org.kit:kit RELEASE": "warn 3.0.0-RC1 pre-release mvn dependency:get -Dartifact=org.kit:kit:2.0.0",
 	})
-	if got := decoded[vet.Verdict](t, b.ask("npm kit 1.0.0", true)).Advisories; fmt.Sprint(got) != "[{GHSA-npm [CVE-npm OSV-npm] A flaw. high false 1.1.0}]" {
+	if got := decoded[vet.Verdict](t, b.ask("npm kit 1.0.0", true)).Advisories; fmt.Sprint(got) != "[{GHSA-npm [CVE-npm OSV-npm] A flaw. high false 1.1.0 false}]" {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -178,6 +178,7 @@ func TestOneSourceCountsWhenTheOtherIsDown(t *testing.T) {
 		"/registry": {
 			"npm kit 1.0.0": "block 1.0.0 vulnerability registry-unchecked npm install kit@1.1.0", "npm kit 1.2.0": "unchecked 1.2.0 registry-unchecked",
 			"npm evil": "malicious malware registry-unchecked", "npm kit ^1": "warn some-versions registry-unchecked npm install kit@1.1.0",
+			"PyPI tiny-kit ==1.0.*": "block vulnerability registry-unchecked pip install tiny-kit==1.1.0",
 		},
 		"/v1": {"npm invented": "block not-found advisories-unchecked", "npm kit 1.0.0": "unchecked 1.0.0 advisories-unchecked"},
 		"/":   {"npm kit": "unchecked registry-unchecked advisories-unchecked"},
@@ -214,4 +215,81 @@ func TestTheCacheAnswersWithItsAge(t *testing.T) {
 
 	world.Pages["npm/kit"] = `{"versions": {"2.1.0": {}}}`
 	b.wantVerdicts(map[string]string{"npm kit 2.1.0": "ok 2.1.0"})
+}
+
+func TestATagIsNotTakenFromAnOldListing(t *testing.T) {
+	b := newBench(t, nil)
+	world := b.online()
+	b.wantVerdicts(map[string]string{"npm kit": "ok 2.0.0"})
+	world.Pages["npm/kit"] = `{"dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0": {}, "2.0.0": {}}}`
+	b.clock.Move(5 * time.Minute)
+	world.Connections.Store(0)
+	if b.wantVerdicts(map[string]string{"npm kit 2.0.0": "ok 2.0.0"}); summary(decoded[vet.Verdict](t, b.ask("npm kit", false))) != "ok 2.0.0" || world.Connections.Load() > 0 {
+		t.Error("the cache answers for an exact version, and without consent")
+	}
+	world.Intercept("/", down)
+	b.wantVerdicts(map[string]string{"npm kit": "ok 2.0.0"})
+	world.Intercept("/", nil)
+	b.wantVerdicts(map[string]string{"npm kit": "block 1.0.0 vulnerability npm install kit@2.0.0"})
+}
+
+func TestAProjectsOwnPackagesGoNowhere(t *testing.T) {
+	b := newBench(t, files{
+		"package.json": `{"workspaces": {"packages": ["packages/*"]}}`, "packages/ui/package.json": "\ufeff" + `{"name": "@acme/ui"}`,
+		"pnpm-workspace.yaml": "packages:\r\n  - 'libs/**'\r\n", "libs/a/b/package.json": `{"name": "deep"}`, "libs/a/node_modules/kit/package.json": `{"name": "kit"}`,
+		"Cargo.toml": "[workspace]\nmembers = ['crates/*']\n[workspace.dependencies]\ntiny_kit = '1'\nnear = { path = '../near' }", "crates/a/Cargo.toml": "[package]\nname = 'acme_core'",
+		"pyproject.toml": "[tool.uv.workspace]\nmembers = ['py/*']\n[tool.uv.sources]\nforked = { git = 'https://git.acme.example/f' }", "py/a/pyproject.toml": "[project]\nname = 'Acme_Lib'",
+		"go.mod": "module shop.example/m\nreplace acme.example/lib => ../lib\n", "go.work": "use ./tool\n", "tool/go.mod": "module acme.example/tool\n",
+	})
+	world := b.online()
+	for _, named := range []string{"npm @acme/ui", "npm deep", "cargo acme-core", "cargo near", "PyPI acme-lib", "PyPI forked", "Go acme.example/lib/sub", "Go acme.example/tool"} {
+		b.wantVerdicts(map[string]string{named: "unchecked private"})
+	}
+	if world.Connections.Load() > 0 {
+		t.Errorf("it sent %q", world.Heard())
+	}
+	b.wantVerdicts(map[string]string{"npm kit": "ok 2.0.0", "cargo tiny_kit": "ok 2.0.0"})
+}
+
+func TestLocalDataAnswersForWhatMayBePrivate(t *testing.T) {
+	b := newBench(t, files{".npmrc": "registry=https://npm.acme.example\n"})
+	world := b.online()
+	b.variables["PIP_EXTRA_INDEX_URL"] = "https://pypi.acme.example/simple"
+	b.wantVerdicts(map[string]string{"npm evil": "unchecked other-registry", "PyPI inside": "unchecked other-registry"})
+	decoded[vet.Update](t, b.asPerson().call("iris_update_advisories", `{"ecosystems": ["npm", "pypi"], "allow_network": true}`))
+	b.wantVerdicts(map[string]string{
+		"npm evil": "malicious malware other-registry", "PyPI inside": "unchecked other-registry", "PyPI tiny-kit 1.0.0": "block 1.0.0 vulnerability other-registry pip install tiny-kit==1.1.0",
+	})
+	for extras, want := range map[string]string{`["https://third.example"]`: "unchecked", `["` + world.URL + `/registry/npm"]`: "malicious"} {
+		result := b.call("iris_check_package", `{"ecosystem": "npm", "name": "evil", "registry": "https://other.example", "extra_registries": `+extras+`}`)
+		if decoded[vet.Verdict](t, result).Verdict != want {
+			t.Errorf("with %s: got %s", extras, result.JSON)
+		}
+	}
+	if heard := world.Heard(); !slices.Equal(heard, []string{"/npm/all.zip", "/PyPI/all.zip"}) {
+		t.Errorf("it sent %q", heard)
+	}
+}
+
+func TestPreReleasesCountWhereTheInstallTakesThem(t *testing.T) {
+	b := newBench(t, nil)
+	b.online()
+	for spec, want := range map[string]string{"": "3.0.0rc1", ">=2": "3.0.0rc1", "<3": "2.0.0"} {
+		result := b.call("iris_check_package", `{"ecosystem": "PyPI", "name": "tiny-kit", "version": "`+spec+`", "pre_releases": true, "allow_network": true}`)
+		if decoded[vet.Verdict](t, result).Version != want {
+			t.Errorf("%q: got %s", spec, result.JSON)
+		}
+	}
+}
+
+func TestEachReasonNamesItsPackage(t *testing.T) {
+	for _, prefix := range []string{"/registry", "/v1"} {
+		b := newBench(t, nil)
+		b.online().Intercept(prefix, down)
+		for _, reason := range decoded[vet.Verdict](t, b.ask("npm kit ^1", true)).Reasons {
+			if !strings.Contains(reason.Message, " kit") {
+				t.Errorf("got %+v", reason)
+			}
+		}
+	}
 }

@@ -76,7 +76,23 @@ func TestSeverities(t *testing.T) {
 func TestAliasesAreOneFlawWithAFixForAll(t *testing.T) {
 	early, late, joint, other := ranged(t, "npm", "SEMVER", "+0 -0.5.0 +0.9.0 -1.1.0"), ranged(t, "npm", "SEMVER", "+0 -1.2.0"), Record{ID: "C", Aliases: []string{"CVE-1", "GHSA-b"}}, Record{ID: "D"}
 	early.Aliases, late.ID = []string{"CVE-1"}, "GHSA-b"
-	if got := fmt.Sprint(Flaws([]Record{early, other, late, joint}, a)); got != "[{D []  unknown false } {GHSA-b [A C CVE-1]  unknown false 1.2.0}]" {
+	if got := fmt.Sprint(Flaws([]Record{early, other, late, joint}, a)); got != "[{D []  unknown false  true} {GHSA-b [A C CVE-1]  unknown false 1.2.0 false}]" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestARangeThatIsAffectedThroughout(t *testing.T) {
+	const events = `{"introduced":"1.11"},{"fixed":"2.0.5"},{"introduced":"2.0.7"},{"last_affected":"2.2.0"}`
+	for e, specs := range map[ecosystem.Ecosystem]map[string]bool{
+		ecosystem.PyPI: {"==1.11.*": true, "~=1.11": true, ">=1.12,<2.0.5": true, ">2.0.6,<=2.2": true, "==2.0.*": false, "==2.2.*": false, ">=1.11": false, "<1.12": false, "": false},
+		ecosystem.NPM:  {"^1.11.0": true, "2.1.x": true, "^1.11.0 || ^3": false, "1.x": false, "^1.11.0 || >9.1": false, "next": false},
+	} {
+		var r Record
+		testkit.Must(t, json.Unmarshal(fmt.Appendf(nil, `{"affected":[{"package":{"ecosystem":%q,"name":"a"},"ranges":[{"type":"ECOSYSTEM","events":[%s]}]}]}`, e, events), &r))
+		for spec, want := range specs {
+			if r.AffectsRange(ecosystem.Package{Ecosystem: e, Name: "a"}, spec) != want {
+				t.Errorf("%s %q: want %v", e, spec, want)
+			}
+		}
 	}
 }

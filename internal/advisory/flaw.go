@@ -17,6 +17,8 @@ type Flaw struct {
 	Malicious bool     `json:"malicious,omitempty"`
 	// FixedVersion is the lowest later one that none of the records affects, or "".
 	FixedVersion string `json:"fixedVersion"`
+	// FixUnknown says that the details of one of the records could not be fetched.
+	FixUnknown bool `json:"fixUnknown,omitempty"`
 }
 
 // Flaws merges the records that affect a package, and puts the worst first.
@@ -67,5 +69,6 @@ func flawOf(group []Record, ids []string, p ecosystem.Package) Flaw {
 			f.FixedVersion = version
 		}
 	}
+	f.FixUnknown = f.FixedVersion == "" && slices.ContainsFunc(group, func(r Record) bool { return r.Affected == nil })
 	return f
 }

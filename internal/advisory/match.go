@@ -37,6 +37,27 @@ func (r Record) AffectsAll(p ecosystem.Package) bool {
 	})
 }
 
+// AffectsRange holds when the record's ranges leave out no release that a spec admits.
+func (r Record) AffectsRange(p ecosystem.Package, spec string) bool {
+	var ranges []versionRange
+	var marks []string
+	for _, a := range r.about(p) {
+		for _, each := range a.Ranges {
+			ranges = append(ranges, each)
+			for _, e := range each.Events {
+				marks = append(marks, e.version(), e.Limit)
+			}
+		}
+	}
+	starts := p.Ecosystem.Starts(spec, marks...)
+	for _, p.Version = range starts {
+		if !slices.ContainsFunc(ranges, func(each versionRange) bool { return each.holds(p) }) {
+			return false
+		}
+	}
+	return starts != nil
+}
+
 func (r versionRange) holds(p ecosystem.Package) bool {
 	order, known := map[string]ecosystem.Ecosystem{"SEMVER": ecosystem.NPM, "ECOSYSTEM": p.Ecosystem}[r.Type]
 	if !known || !r.isUnderALimit(order, p.Version) {

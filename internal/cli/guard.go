@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/iris/iris/internal/agents"
+	"github.com/iris/iris/internal/git"
 	"github.com/iris/iris/internal/install"
 	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/internal/text"
@@ -25,8 +26,8 @@ import (
 func (a *app) guardCommand() *cobra.Command {
 	return a.hostCommand(agents.Guard, "Check what a shell command would install", func(ctx context.Context, host agents.Host) error {
 		command, err := agents.ReadCommand(a.in)
-		dir, _ := filepath.Abs(command.Dir)
-		requests := install.Find(command.Line, dir)
+		command.Dir, _ = filepath.Abs(command.Dir)
+		requests := install.Find(command.Line, command.Dir)
 		if err != nil || requests == nil {
 			return err
 		}
@@ -47,6 +48,13 @@ type vetted struct {
 	why string
 }
 
+// guardArguments add what only an install's command says.
+type guardArguments struct {
+	arguments
+	ExtraRegistries []string `json:"extra_registries,omitempty"`
+	PreReleases     bool     `json:"pre_releases,omitempty"`
+}
+
 func (a *app) vetAll(ctx context.Context, host agents.Host, command agents.Command, requests []install.Request) []vetted {
 	// Less than the time-out that the hook is installed with.
 	const patience, atOnce = 45 * time.Second, 8
@@ -58,25 +66,39 @@ func (a *app) vetAll(ctx context.Context, host agents.Host, command agents.Comma
 	checks.SetLimit(atOnce)
 	all := make([]vetted, len(requests))
 	for i, r := range requests {
-		all[i] = vetted{Request: r, Verdict: vet.Verdict{Action: vet.Warn}, why: r.Name + " was not checked, because it is known only once the command runs."}
-		encoded, _ := json.Marshal(arguments{Ecosystem: string(r.Ecosystem), Name: r.Name, Version: r.Spec, Registry: r.Registry, SessionKey: cmp.Or(a.sessionKey, command.Session)})
-		if !r.IsComputed {
-			checks.Go(func() error {
-				all[i].take(gateway.Call(ctx, tools.Call{
-					Tool: packageTool, Arguments: encoded, Root: workspace.RootFor(r.Dir), Folder: r.Dir, RootSource: "the command's folder", Surface: tools.Hook, Client: host.Name,
-				}))
-				return nil
-			})
+		args := arguments{Ecosystem: string(r.Ecosystem), Name: r.Name, Version: r.Spec, Registry: r.Registry, SessionKey: cmp.Or(a.sessionKey, command.Session)}
+		if all[i].Request = r; r.IsComputed {
+			// No package has this name. Its refusal says what the settings do about one that goes unchecked.
+			args.Name = "…"
 		}
+		encoded, _ := json.Marshal(guardArguments{args, r.Extras, r.TakesPreReleases})
+		checks.Go(func() error {
+			all[i].take(gateway.Call(ctx, tools.Call{
+				Tool: packageTool, Arguments: encoded, Root: rootOfInstall(command.Dir, r.Dir), Folder: r.Dir, RootSource: "the command's folder", Surface: tools.Hook, Client: host.Name,
+			}))
+			return nil
+		})
 	}
 	_ = checks.Wait()
 	return all
 }
 
+// rootOfInstall keeps the folder that a command starts in as the root where no repository marks one, so that a
+// member still sees its workspace.
+func rootOfInstall(start, dir string) string {
+	root := workspace.RootFor(dir)
+	if _, isBelow := workspace.Within(start, root); isBelow && !git.IsTop(root) {
+		return start
+	}
+	return root
+}
+
 // take blocks for a refusal only where packageGuard.onUnchecked says so.
 func (v *vetted) take(result tools.Result) {
 	if refusal := result.Refusal; refusal != nil {
-		v.why, v.Action = fmt.Sprintf("%s was not checked. %s", v.Name, refusal.Error()), cmp.Or(refusal.Action, vet.Warn)
+		if v.why, v.Action = fmt.Sprintf("%s was not checked. %s", v.Name, refusal.Error()), cmp.Or(refusal.Action, vet.Warn); v.IsComputed {
+			v.why = fmt.Sprintf("The package in %s was not checked, because it is known only once the command runs. Write out its name and version.", v.Name)
+		}
 		return
 	}
 	_ = json.Unmarshal(result.JSON, &v.Verdict) // the gateway encoded it
@@ -84,7 +106,14 @@ func (v *vetted) take(result tools.Result) {
 	for _, reason := range v.Reasons {
 		messages = append(messages, reason.Message)
 	}
-	v.why = strings.Join(messages, " ")
+	isMissing := slices.ContainsFunc(v.Reasons, func(r vet.Reason) bool { return strings.HasSuffix(r.Code, "not-found") })
+	switch v.why = strings.Join(messages, " "); {
+	case v.Verdict.Verdict == vet.Malicious:
+	case v.MayBeProgram:
+		v.Action = vet.Allow
+	case v.Doubt != "" && isMissing && v.Action != vet.Allow:
+		v.Action, v.why, v.SuggestedCommand = vet.Warn, v.why+" "+v.Doubt, ""
+	}
 }
 
 // sumUp returns the reason to deny the command, or else any advice.
@@ -96,17 +125,24 @@ func sumUp(line string, all []vetted) (denial, advice string) {
 		return "", ""
 	}
 	var lines []string
-	for _, v := range all[:min(len(all), mostListed)] {
-		lines = append(lines, text.Printable(v.why))
+	for _, v := range all {
+		lines = withOnce(lines, text.Printable(v.why))
 	}
-	if len(all) > mostListed {
-		lines = append(lines, fmt.Sprintf("The same goes for %s.", text.Count(len(all)-mostListed, "more package")))
+	if more := len(lines) - mostListed; more > 0 {
+		lines = append(lines[:mostListed], fmt.Sprintf("The same goes for %s.", text.Count(more, "more package")))
 	}
-	reasons := secret.Excerpt(strings.Join(slices.Compact(lines), "\n"), longest)
+	reasons := secret.Excerpt(strings.Join(lines, "\n"), longest)
 	if isBlocked {
 		return "Iris blocked this command.\n" + reasons + cmp.Or(instead("\nRun this instead: ", line, all), "\nDo not install it in another way. Tell the user, who can review it."), ""
 	}
 	return "", "Iris: " + reasons + instead("\nThis would avoid that: ", line, all)
+}
+
+func withOnce(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
 }
 
 // instead gives the same command with safe versions, where each can be put in its place, and else a command for each.
@@ -115,21 +151,24 @@ func instead(lead, line string, all []vetted) string {
 	var edits []install.Edit
 	var commands []string
 	for _, v := range all {
-		if v.SuggestedCommand != "" {
-			commands = append(commands, v.SuggestedCommand)
+		if v.SuggestedCommand == "" {
+			continue
 		}
-		if v.SuggestedCommand != "" && v.Pin != nil {
-			edits = append(edits, v.Pin(v.SuggestedVersion))
+		if commands = withOnce(commands, v.SuggestedCommand); v.Pin == nil {
+			continue
+		}
+		// One option can hold the version of several packages, and then cannot suit them all.
+		edit := v.Pin(v.SuggestedVersion)
+		if !slices.ContainsFunc(edits, func(other install.Edit) bool { return other.Start == edit.Start && other != edit }) {
+			edits = append(edits, edit)
 		}
 	}
-	// One option can hold the version of several packages.
-	edits = slices.CompactFunc(edits, func(a, b install.Edit) bool { return a.Start == b.Start })
 	switch {
 	case commands == nil:
 		return ""
 	case len(edits) == len(all) && len(line) < longestLine && secret.MaskText(line) == line:
 		return lead + install.Apply(line, edits)
-	case len(commands) < len(all):
+	case slices.ContainsFunc(all, func(v vetted) bool { return v.SuggestedCommand == "" }):
 		return "\nThese have a version to take instead: " + strings.Join(commands, "; ")
 	}
 	return lead + strings.Join(commands, " && ")

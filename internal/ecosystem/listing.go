@@ -55,3 +55,13 @@ func (l Listing) Find(e Ecosystem, version string) (Release, bool) {
 	}
 	return l.Releases[at], true
 }
+
+// A Supply says where an install would look for a package.
+type Supply int
+
+// Public is the usual registry or the user's mirror of it, Foreign is another, and Mixed is both.
+const (
+	Public Supply = iota
+	Mixed
+	Foreign
+)

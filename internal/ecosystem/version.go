@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"deps.dev/util/semver"
@@ -110,4 +111,31 @@ func SplitRequirement(text string) (name, spec string, fromIndex bool) {
 		return "", "", false
 	}
 	return parts[1], strings.ReplaceAll(parts[2], " ", ""), true
+}
+
+var numbers = regexp.MustCompile(`\d+(?:\.\d+)*`)
+
+// Starts returns the versions of a range at which a stretch can begin that is bounded by the range itself or by one
+// of the marks, the lowest first. What holds for these holds for the whole range, if it changes only at the marks.
+func (e Ecosystem) Starts(spec string, marks ...string) (versions []string) {
+	inRange := e.Range(spec)
+	if inRange == nil {
+		return nil
+	}
+	for _, bound := range numbers.FindAllString(strings.Join(append([]string{"0", spec}, marks...), " "), -1) {
+		parts := strings.Split(bound, ".")
+		// Just past 1.2 may come 1.2.1 or, where 1.2 stands for all its patches, 1.3.0.
+		for _, raised := range []int{-1, len(parts) - 1, max(len(parts)-1, 2)} {
+			next := append(slices.Clone(parts), "0", "0")[:max(len(parts), 3)]
+			if raised >= 0 {
+				number, _ := strconv.Atoi(next[raised]) // it is digits
+				next[raised] = strconv.Itoa(number + 1)
+			}
+			if version := e.Display(strings.Join(next, ".")); inRange(version) {
+				versions = append(versions, version)
+			}
+		}
+	}
+	slices.SortFunc(versions, e.Order)
+	return versions
 }

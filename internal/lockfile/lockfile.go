@@ -20,10 +20,16 @@ import (
 type Entry struct {
 	ecosystem.Package
 	Direct bool
+	Source
+}
+
+// A Source is where a file says that a package comes from.
+type Source struct {
 	// Local is set for one that comes from no registry.
 	Local bool
-	// Registry is the address that the file gives for it, where that may not be the usual one.
+	// Registry is the address that the file gives for it, if any, and Extras are searched beside that.
 	Registry string
+	Extras   []string
 }
 
 // A File is a lockfile, with the files around it.
@@ -49,7 +55,7 @@ var formats = []format{
 	{"uv.lock", ecosystem.PyPI, readUv},
 	{"poetry.lock", ecosystem.PyPI, readPoetry},
 	{"Pipfile.lock", ecosystem.PyPI, readPipfileLock},
-	{"*requirements*.txt requirements/*.txt requirements*.lock", ecosystem.PyPI, readRequirements},
+	{requirementsFiles, ecosystem.PyPI, readRequirements},
 	{"go.mod", ecosystem.Go, readGoMod},
 	{"Cargo.lock", ecosystem.Crates, readCargo},
 	{"Gemfile.lock gems.locked *.gemfile.lock", ecosystem.RubyGems, readBundler},
@@ -168,7 +174,7 @@ func (e Entry) origin() string {
 	if e.Local {
 		return "local"
 	}
-	return e.Registry
+	return strings.Join(append([]string{e.Registry}, e.Extras...), "+")
 }
 
 func entry(name, version string, direct bool) Entry {

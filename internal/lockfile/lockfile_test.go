@@ -2,6 +2,7 @@ package lockfile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -62,5 +63,28 @@ func TestAFileThatIsSomethingElseIsNotEmpty(t *testing.T) {
 				t.Errorf("%s with %q: got %s", name, content, fmt.Sprint(entries))
 			}
 		}
+	}
+}
+
+func TestALockfileCoversItsWorkspaceAlone(t *testing.T) {
+	const asks = `{"dependencies": {"a": "1"}}`
+	files := fstest.MapFS{}
+	var manifests, lockfiles []string
+	for name, content := range map[string]string{
+		"package-lock.json": "", "package.json": `{"workspaces": ["apps/**", "!apps/old"]}`, "apps/x/web/package.json": asks, "apps/old/package.json": asks,
+		"tools/package.json": asks, "esm/package.json": `{"type": "module"}`,
+		"Cargo.lock": "[[package]]\nname = \"near\"\n", "Cargo.toml": "", "near/Cargo.toml": "[package]\nname = 'near'", "fuzz/Cargo.toml": "[package]\nname = 'fuzz'",
+		"py/requirements/dev.txt": "", "py/pyproject.toml": "", "py/other/pyproject.toml": "",
+		"gradle/dependency-locks/a.lockfile": "", "build.gradle": "", "app/build.gradle": "",
+	} {
+		if files[name] = (&fstest.MapFile{Data: []byte(content)}); EcosystemOf(name) != "" {
+			lockfiles = append(lockfiles, name)
+		} else {
+			manifests = append(manifests, name)
+		}
+	}
+	slices.Sort(manifests)
+	if got := strings.Join(Uncovered(files, manifests, lockfiles), " "); got != "app/build.gradle apps/old/package.json fuzz/Cargo.toml py/other/pyproject.toml tools/package.json" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -49,29 +49,6 @@ func npmEntry(name, version, resolved string, direct bool) Entry {
 	return e
 }
 
-// withUsualRegistry forgets the one that most unscoped packages come from, since that has the public ones.
-func withUsualRegistry(entries []Entry) []Entry {
-	counts, usual, most := map[string]int{}, "", 0
-	for _, e := range entries {
-		if e.Registry != "" && !strings.HasPrefix(e.Name, "@") {
-			counts[e.Registry]++
-		}
-	}
-	for registry, count := range counts {
-		if count == most {
-			usual = ""
-		} else if count > most {
-			usual, most = registry, count
-		}
-	}
-	for i := range entries {
-		if entries[i].Registry == usual {
-			entries[i].Registry = ""
-		}
-	}
-	return entries
-}
-
 type nestedPackage struct {
 	Version      string
 	Resolved     any
@@ -95,7 +72,7 @@ func readPackageLock(f File) (entries []Entry, err error) {
 	if lock.Packages == nil {
 		var manifest wants[string]
 		_ = f.beside("package.json").json(&manifest) // without it, none is known to be direct
-		return withUsualRegistry(flatten(lock.Dependencies, manifest.all())), nil
+		return flatten(lock.Dependencies, manifest.all()), nil
 	}
 	direct := map[string]bool{}
 	for folder, p := range lock.Packages {
@@ -113,7 +90,7 @@ func readPackageLock(f File) (entries []Entry, err error) {
 			entries = append(entries, e)
 		}
 	}
-	return withUsualRegistry(entries), nil
+	return entries, nil
 }
 
 // nearestCopy looks for a package as Node does.

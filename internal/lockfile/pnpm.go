@@ -39,7 +39,7 @@ func readPnpm(f File) (entries []Entry, err error) {
 	for decoder, first := yaml.NewDecoder(bytes.NewReader(f.text)), true; ; first = false {
 		var lock pnpmLock
 		if err := decoder.Decode(&lock); errors.Is(err, io.EOF) && !first {
-			return withUsualRegistry(entries), nil
+			return entries, nil
 		} else if err != nil && !errors.Is(err, io.EOF) || lock.Version == "" && first {
 			return nil, cmp.Or(err, errNotThisFormat)
 		}

@@ -2,15 +2,16 @@ package lockfile
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/iris/iris/internal/ecosystem"
 )
 
 func readYarn(f File) ([]Entry, error) {
@@ -18,9 +19,18 @@ func readYarn(f File) ([]Entry, error) {
 		return readYarnBerry(f)
 	}
 	blocks, err := yarnBlocks(f)
+	if err != nil {
+		return nil, err
+	}
 	wanted := f.workspaceWants()
+	if blocks == nil && (len(wanted) > 0 || len(bytes.TrimSpace(f.text)) == 0) {
+		return nil, errEmpty
+	}
 	var entries []Entry
 	for _, b := range blocks {
+		if b.fields["version"] == "" {
+			return nil, cutOff(b.specs[0])
+		}
 		name, asked := splitSpec(b.specs[0])
 		if alias, isAlias := strings.CutPrefix(asked, "npm:"); isAlias {
 			name, _ = splitSpec(alias)
@@ -29,7 +39,15 @@ func readYarn(f File) ([]Entry, error) {
 		e.Local = e.Local || strings.HasPrefix(asked, "file:") || strings.HasPrefix(asked, "link:")
 		entries = append(entries, e)
 	}
-	return withUsualRegistry(entries), err
+	return entries, nil
+}
+
+var errEmpty = errors.New("it lists no package, so it was cut off or never filled")
+
+// cutOff names the package alone, since the rest of a heading may hold a credential.
+func cutOff(spec string) error {
+	name, _ := splitSpec(spec)
+	return fmt.Errorf("its entry for %s is cut off", name)
 }
 
 type yarnBlock struct {
@@ -60,22 +78,15 @@ func yarnBlocks(f File) (blocks []yarnBlock, err error) {
 	return blocks, nil
 }
 
-// workspaceWants holds each name@range that a package.json of the project has.
+// workspaceWants holds each name@range that a package.json of the project asks of others than its members.
 func (f File) workspaceWants() map[string]bool {
-	var top struct{ Workspaces any }
-	_ = f.beside("package.json").json(&top) // without it, none is known to be direct
-	patterns, _ := top.Workspaces.([]any)
-	if object, ok := top.Workspaces.(map[string]any); ok {
-		patterns, _ = object["packages"].([]any)
-	}
-	wanted := map[string]bool{}
-	folder, _ := fs.Sub(f.files, path.Dir(f.name))
-	for _, pattern := range append(patterns, ".") {
-		names, _ := doublestar.Glob(folder, path.Join(fmt.Sprint(pattern), "package.json"), doublestar.WithNoFollow())
-		for _, name := range slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, "node_modules/") }) {
-			var manifest wants[string]
-			_ = f.beside(name).json(&manifest)
-			for dependency, asked := range manifest.all() {
+	wanted, own := map[string]bool{}, OwnNames(f.files, path.Dir(f.name), ecosystem.NPM)
+	for _, member := range f.members(ecosystem.NPM) {
+		var manifest wants[string]
+		_ = member.json(&manifest) // without it, none is known to be direct
+		manifest.Peer = nil
+		for dependency, asked := range manifest.all() {
+			if !slices.Contains(own, dependency) {
 				wanted[dependency+"@"+asked] = true
 			}
 		}
@@ -91,7 +102,9 @@ func readYarnBerry(f File) (entries []Entry, err error) {
 	if err := yaml.Unmarshal(f.text, &lock); err != nil {
 		return nil, err
 	}
-	delete(lock, "__metadata")
+	if delete(lock, "__metadata"); len(lock) == 0 {
+		return nil, errEmpty
+	}
 	wanted := map[string]bool{}
 	for _, p := range lock {
 		for name, asked := range p.Dependencies {
@@ -101,6 +114,9 @@ func readYarnBerry(f File) (entries []Entry, err error) {
 		}
 	}
 	for heading, p := range lock {
+		if p.Resolution == "" {
+			return nil, cutOff(heading)
+		}
 		name, source := splitSpec(p.Resolution)
 		_, archive, _ := strings.Cut(source, "__archiveUrl=")
 		archive, _ = url.QueryUnescape(archive)

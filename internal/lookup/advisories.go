@@ -41,6 +41,27 @@ func (s *Session) Advisories(ctx context.Context, packages []ecosystem.Package, 
 	return all
 }
 
+// LocalAdvisories answers from the newer of the cache and the database, and sends nothing.
+func (s *Session) LocalAdvisories(packages []ecosystem.Package) map[ecosystem.Package]advisory.Answer {
+	all, records := answers{}, &recordSet{Session: s, known: map[string]advisory.Record{}}
+	for _, p := range packages {
+		kept, _ := s.recallAnswer(p, records)
+		all[p] = s.standIn(p, kept, advisory.Answer{Err: ecosystem.ErrOffline})
+	}
+	return all
+}
+
+// published gives a name as OSV has it, where the database knows better than the caller. NuGet's tools ignore
+// letter case, and OSV does not.
+func (s *Session) published(p ecosystem.Package) string {
+	if p.Version = ""; p.Ecosystem == ecosystem.NuGet {
+		if stored, _ := s.database.answer(p); len(stored.Records) > 0 {
+			return stored.Records[0].Affected[0].Package.Name
+		}
+	}
+	return p.Name
+}
+
 func keyOf(kind string, p ecosystem.Package) []string {
 	return []string{kind, string(p.Ecosystem), p.Name, p.Version}
 }

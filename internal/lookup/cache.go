@@ -18,7 +18,9 @@ import (
 const (
 	cacheVersion = 1
 	freshFor     = 24 * time.Hour
-	keptFor      = 180 * freshFor
+	// currentFor is how long a listing may say what a tag or a range leads to. Hijacked releases are caught in their first hours.
+	currentFor = 2 * time.Minute
+	keptFor    = 180 * freshFor
 )
 
 // A cached value has when it was fetched, and where.

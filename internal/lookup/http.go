@@ -124,7 +124,7 @@ func explain(ctx context.Context, address string, err error) error {
 	} else if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
 	}
-	return fmt.Errorf("%s: %w", toolchain.Origin(address), err)
+	return fmt.Errorf("asking %s: %w", toolchain.Origin(address), err)
 }
 
 func (r request) handle(reply *http.Response) error {

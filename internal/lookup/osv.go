@@ -64,6 +64,7 @@ type osv struct {
 func (o *osv) ask(ctx context.Context, packages []ecosystem.Package) []advisory.Answer {
 	queries := make([]*query, len(packages))
 	for i, p := range packages {
+		p.Name = o.published(p)
 		q := &query{Version: p.Version, label: string(p.Ecosystem) + " " + p.String()}
 		if q.Package.Name, q.Package.Ecosystem = p.Name, p.Ecosystem; p.Ecosystem == ecosystem.Go {
 			q.Version = strings.TrimPrefix(p.Version, "v")

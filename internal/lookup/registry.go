@@ -20,7 +20,7 @@ type visit struct {
 	ctx  context.Context
 	base string
 	ecosystem.Package
-	withDates bool
+	withDates, mustBeCurrent bool
 }
 
 func (v visit) get(path, accept string, read reader) error {
@@ -34,12 +34,13 @@ var listers = map[ecosystem.Ecosystem]func(visit) (ecosystem.Listing, error){
 	ecosystem.RubyGems: visit.rubyGems, ecosystem.NuGet: visit.nuGet, ecosystem.Maven: visit.maven,
 }
 
-// Listing returns what the registry has of a package. A cached one that does not pass suffices is
-// fetched again if that can be done, since a version may have come out since.
+// Listing returns what the registry has of a package. Since a version may have come out, a cached one is fetched
+// again, if that can be done, when it does not pass suffices or, for a package with no Version, is minutes old.
 func (s *Session) Listing(ctx context.Context, p ecosystem.Package, withDates bool, suffices func(ecosystem.Listing) bool) (ecosystem.Listing, error) {
-	p.Version = ""
+	v := visit{Session: s, ctx: ctx, Package: p, withDates: withDates, mustBeCurrent: p.Version == ""}
+	v.Version = ""
 	kind := fmt.Sprint("listing ", withDates && p.Ecosystem == ecosystem.NPM)
-	listing, provenance, err := visitRegistry(visit{Session: s, ctx: ctx, Package: p, withDates: withDates}, kind, suffices, func(v visit) (ecosystem.Listing, error) {
+	listing, provenance, err := visitRegistry(v, kind, suffices, func(v visit) (ecosystem.Listing, error) {
 		listing, err := listers[p.Ecosystem](v)
 		return tidied(listing, p), err
 	})
@@ -65,7 +66,8 @@ func visitRegistry[T any](v visit, kind string, suffices func(T) bool, ask func(
 	bases := v.Toolchain.Registries(v.Ecosystem)
 	first := append(bases, "")[0]
 	kept, isKept := recall[T](v.Session, keyOf(kind, v.Package)...)
-	if isKept && kept.isFresh(v.Session, first) && (!v.Online || suffices(kept.Value)) {
+	isCurrent := !v.mustBeCurrent || v.Now.Sub(kept.At).Abs() < currentFor
+	if isKept && kept.isFresh(v.Session, first) && (!v.Online || isCurrent && suffices(kept.Value)) {
 		return kept.Value, kept.provenance(), nil
 	}
 	if value, err = askInTurn(v, bases, ask); err == nil {

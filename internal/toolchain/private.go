@@ -2,18 +2,19 @@ package toolchain
 
 import (
 	"cmp"
+	"io/fs"
 	"maps"
-	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
 	"github.com/iris/iris/internal/ecosystem"
+	"github.com/iris/iris/internal/lockfile"
 	"github.com/iris/iris/internal/workspace"
 )
 
@@ -35,13 +36,16 @@ func (s *Settings) WhyPrivate(p ecosystem.Package, dir string) string {
 	return ""
 }
 
-// IsOwn reports whether a name means a package of the project's own in a folder.
+// IsOwn reports whether a name means a package of the project's own in a folder, or one with a source of its own.
 func (s *Settings) IsOwn(p ecosystem.Package, dir string) bool {
+	isMeant := func(own string) bool {
+		return p.Ecosystem.Key(own) == p.Ecosystem.Key(p.Name) || p.Ecosystem == ecosystem.Go && strings.HasPrefix(p.Name, own+"/")
+	}
 	for _, folder := range s.foldersTo(dir) {
-		if p.Ecosystem == ecosystem.Go && strings.HasPrefix(p.Name+"/", modfile.ModulePath([]byte(readText(filepath.Join(folder, "go.mod"))))+"/") {
+		if name, _ := workspace.Within(s.root, folder); slices.ContainsFunc(lockfile.OwnNames(regularFiles{os.DirFS(s.root)}, name, p.Ecosystem), isMeant) {
 			return true
 		}
-		// A workspace's packages are installed as links that lead out of node_modules.
+		// What is linked by hand leads out of node_modules.
 		target, err := filepath.EvalSymlinks(filepath.Join(folder, "node_modules", p.Name))
 		if name, inRoot := workspace.Within(s.root, target); p.Ecosystem == ecosystem.NPM && err == nil && inRoot && !strings.Contains(name, "node_modules/") {
 			return true
@@ -50,15 +54,14 @@ func (s *Settings) IsOwn(p ecosystem.Package, dir string) bool {
 	return false
 }
 
-// IsPublic reports whether an address is of the usual registry, or of the one that the user has in its place.
-func (s *Settings) IsPublic(e ecosystem.Ecosystem, address string) bool {
-	named, err := url.Parse(address)
-	covers := func(known string) bool {
-		own, _ := url.Parse(known)
-		// One host may have many registries. A lockfile gives npm's by its host alone.
-		return own != nil && own.Host != "" && strings.EqualFold(own.Host, named.Host) && (named.Path == "" && e == ecosystem.NPM || strings.HasPrefix(named.Path+"/", own.Path+"/"))
+// regularFiles opens no pipe, on which it would wait for ever.
+type regularFiles struct{ fs.FS }
+
+func (r regularFiles) Open(name string) (fs.File, error) {
+	if info, err := fs.Stat(r.FS, name); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
+		return nil, fs.ErrNotExist
 	}
-	return err == nil && (slices.ContainsFunc(public[e], covers) || slices.ContainsFunc(s.Registries(e), covers) || slices.ContainsFunc(s.usual(e), covers))
+	return r.FS.Open(name)
 }
 
 // foldersTo lists those from the root down to a folder.
@@ -69,8 +72,12 @@ func (s *Settings) foldersTo(dir string) []string {
 	return append(s.foldersTo(filepath.Dir(dir)), dir)
 }
 
-// A project holds the registry of each scope that has its own.
-type project struct{ scopes map[string]string }
+// A project holds the registry of each npm scope that has its own, and under "" that of all other packages.
+type project struct {
+	scopes map[string]string
+	// defaults are the registries that settings have an install look in, unless it names one.
+	defaults map[ecosystem.Ecosystem][]string
+}
 
 func (s *Settings) projectAt(dir string) project {
 	if known, ok := s.projects.Load(dir); ok {
@@ -78,8 +85,18 @@ func (s *Settings) projectAt(dir string) project {
 	}
 	p := project{scopes: map[string]string{}}
 	p.addKeys(s.npm())
-	for _, folder := range append([]string{s.home()}, s.foldersTo(dir)...) {
+	p.addFolder(s.home())
+	// The default of the user's npm is a mirror, which Iris asks too.
+	if p.scopes[""] == s.npm()["registry"] {
+		delete(p.scopes, "")
+	}
+	for _, folder := range s.foldersTo(dir) {
 		p.addFolder(folder)
+	}
+	p.defaults = map[ecosystem.Ecosystem][]string{ecosystem.PyPI: s.pythonIndexes(s.foldersTo(dir))}
+	// The variable outranks the files, and is the registry that Iris asks.
+	if s.npmVariable("registry") == "" {
+		p.defaults[ecosystem.NPM] = []string{p.scopes[""]}
 	}
 	s.projects.Store(dir, p)
 	return p
@@ -89,6 +106,8 @@ func (p project) addKeys(keys map[string]string) {
 	for key, value := range keys {
 		if scope, isRegistry := strings.CutSuffix(key, ":registry"); isRegistry && strings.HasPrefix(scope, "@") {
 			p.scopes[scope] = value
+		} else if key == "registry" && value != "" {
+			p.scopes[""] = value
 		}
 	}
 }
@@ -98,6 +117,7 @@ func (p project) addFolder(folder string) {
 	keys := keysIn(filepath.Join(folder, ".yarnrc"))
 	maps.Copy(keys, keysIn(filepath.Join(folder, ".npmrc")))
 	var yarn struct {
+		Server string `yaml:"npmRegistryServer"`
 		Scopes map[string]struct {
 			Server string `yaml:"npmRegistryServer"`
 		} `yaml:"npmScopes"`
@@ -107,14 +127,23 @@ func (p project) addFolder(folder string) {
 		keys["@"+scope+":registry"] = own.Server
 	}
 	var bun struct {
-		Install struct{ Scopes map[string]any }
+		Install struct {
+			Scopes   map[string]bunRegistry
+			Registry bunRegistry
+		}
 	}
 	_ = toml.Unmarshal([]byte(readText(filepath.Join(folder, "bunfig.toml"))), &bun)
 	for scope, value := range bun.Install.Scopes {
-		if table, isTable := value.(map[string]any); isTable {
-			value = table["url"]
-		}
-		keys["@"+strings.TrimPrefix(scope, "@")+":registry"], _ = value.(string)
+		keys["@"+strings.TrimPrefix(scope, "@")+":registry"] = value.URL
 	}
+	keys["registry"] = cmp.Or(keys["registry"], yarn.Server, bun.Install.Registry.URL)
 	p.addKeys(keys)
+}
+
+// A bunRegistry is an address, or a table that has one.
+type bunRegistry struct{ URL string }
+
+func (r *bunRegistry) UnmarshalText(address []byte) error {
+	r.URL = string(address)
+	return nil
 }

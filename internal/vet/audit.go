@@ -15,6 +15,7 @@ import (
 	"github.com/iris/iris/internal/lockfile"
 	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/internal/text"
+	"github.com/iris/iris/internal/toolchain"
 )
 
 // An Audit is the result of iris_check_dependency. Its lists are one page of each.
@@ -69,14 +70,16 @@ type Omission struct {
 // An Auditor gathers the lockfiles' entries, and then looks them all up together.
 type Auditor struct {
 	Audit
-	public  map[ecosystem.Package][]Vulnerability
-	all     map[ecosystem.Package]bool
-	omitted map[[2]string]*Omission
+	// mixed are those that may be private and may be public, for which only local data answers.
+	public, mixed map[ecosystem.Package][]Vulnerability
+	all           map[ecosystem.Package]bool
+	omitted       map[[2]string]*Omission
 }
 
 // NewAuditor has no files yet.
 func NewAuditor() *Auditor {
-	a := &Auditor{public: map[ecosystem.Package][]Vulnerability{}, all: map[ecosystem.Package]bool{}, omitted: map[[2]string]*Omission{}}
+	a := &Auditor{public: map[ecosystem.Package][]Vulnerability{}, mixed: map[ecosystem.Package][]Vulnerability{}}
+	a.all, a.omitted = map[ecosystem.Package]bool{}, map[[2]string]*Omission{}
 	a.FailedBecause, a.Data, a.CountsBySeverity = []string{}, Data{}, map[advisory.Severity]int{}
 	for _, severity := range advisory.Severities() {
 		a.CountsBySeverity[severity] = 0
@@ -84,20 +87,23 @@ func NewAuditor() *Auditor {
 	return a
 }
 
-// Add takes one file's entries. WhyPrivate returns "" for one that may be looked up.
-func (a *Auditor) Add(path string, entries []lockfile.Entry, whyPrivate func(lockfile.Entry) string) {
+// Add takes one file's entries. Standing says why one is private, or else where it may come from.
+func (a *Auditor) Add(path string, entries []lockfile.Entry, standing func(lockfile.Entry) (string, ecosystem.Supply)) {
 	file := Lockfile{Path: path, Ecosystem: lockfile.EcosystemOf(path), PackageCount: len(entries)}
 	for _, e := range entries {
 		if a.all[e.Package] = true; e.Direct {
 			file.DirectCount++
 		}
-		switch why := whyPrivate(e); {
+		use := Vulnerability{Package: e.Package, Direct: e.Direct, Path: path}
+		switch why, supply := standing(e); {
 		case why != "":
 			a.omit(path, e.Package, "private", why)
 		case e.Version == "":
 			a.omit(path, e.Package, "unpinned", "the file does not fix its version")
+		case supply == ecosystem.Public:
+			a.public[e.Package] = append(a.public[e.Package], use)
 		default:
-			a.public[e.Package] = append(a.public[e.Package], Vulnerability{Package: e.Package, Direct: e.Direct, Path: path})
+			a.mixed[e.Package] = append(a.mixed[e.Package], use)
 		}
 	}
 	a.Lockfiles = append(a.Lockfiles, file)
@@ -114,22 +120,24 @@ func (a *Auditor) omit(path string, p ecosystem.Package, code, reason string) {
 
 // Finish looks the packages up. Progress is told how many of them are done.
 func (a *Auditor) Finish(ctx context.Context, source Source, now time.Time, progress func(done, total int)) Audit {
-	packages := slices.SortedFunc(maps.Keys(a.public), func(a, b ecosystem.Package) int {
-		return cmp.Or(cmp.Compare(a.Ecosystem, b.Ecosystem), strings.Compare(a.Name, b.Name), strings.Compare(a.Version, b.Version))
-	})
+	packages := inOrder(a.public)
 	answers := source.Advisories(ctx, packages, func(done int) { progress(done, len(packages)) })
 	for _, p := range packages {
-		a.take(p, answers[p], now)
+		a.Wanted = a.Wanted || errors.Is(answers[p].Err, ecosystem.ErrOffline)
+		a.take(slices.Concat(a.public[p], a.mixed[p]), answers[p], now)
+		delete(a.mixed, p)
 	}
+	isLacking := a.CheckedCount < len(packages)
+	a.takeMixed(source, now)
 	slices.SortStableFunc(a.Vulnerabilities, func(a, b Vulnerability) int { return a.Severity.Rank() - b.Severity.Rank() })
 	for _, key := range slices.SortedFunc(maps.Keys(a.omitted), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
 		a.Unchecked = append(a.Unchecked, *a.omitted[key])
 	}
 	a.PackageCount, a.VulnerabilityCount, a.LockfileCount, a.SkippedCount = len(a.all), len(a.Vulnerabilities), len(a.Lockfiles), len(a.Skipped)
-	a.Partial = a.Partial || ctx.Err() != nil && a.CheckedCount < len(packages)
+	a.Partial = a.Partial || ctx.Err() != nil && isLacking
 	for reason, holds := range map[string]bool{
 		Vulnerable: a.VulnerabilityCount > 0, "files-skipped": a.SkippedCount > 0, "partial-scan": a.Partial,
-		"lookups-failed": a.CheckedCount < len(packages) && !a.Partial, "nothing-audited": a.LockfileCount == 0 || a.CheckedCount == 0 && a.PackageCount > 0,
+		"lookups-failed": isLacking && !a.Partial, "nothing-audited": a.LockfileCount == 0 || a.CheckedCount == 0 && a.PackageCount > 0,
 	} {
 		if holds {
 			a.FailedBecause = append(a.FailedBecause, reason)
@@ -143,13 +151,34 @@ func (a *Auditor) Finish(ctx context.Context, source Source, now time.Time, prog
 // Vulnerable is the one reason for failing that a threshold can lift.
 const Vulnerable = "vulnerabilities"
 
-func (a *Auditor) take(p ecosystem.Package, answer advisory.Answer, now time.Time) {
-	if a.Wanted = a.Wanted || errors.Is(answer.Err, ecosystem.ErrOffline); answer.Err == nil {
+func inOrder(uses map[ecosystem.Package][]Vulnerability) []ecosystem.Package {
+	return slices.SortedFunc(maps.Keys(uses), func(a, b ecosystem.Package) int {
+		return cmp.Or(cmp.Compare(a.Ecosystem, b.Ecosystem), strings.Compare(a.Name, b.Name), strings.Compare(a.Version, b.Version))
+	})
+}
+
+func (a *Auditor) takeMixed(source Source, now time.Time) {
+	packages := inOrder(a.mixed)
+	answers := source.LocalAdvisories(packages)
+	for _, p := range packages {
+		if answers[p].Err == nil {
+			a.take(a.mixed[p], answers[p], now)
+			continue
+		}
+		for _, use := range a.mixed[p] {
+			a.omit(use.Path, p, "private", "it may come from another registry, so only the offline database can check it: run `iris deps db update`, or name a mirror in "+toolchain.Variable(p.Ecosystem))
+		}
+	}
+}
+
+func (a *Auditor) take(uses []Vulnerability, answer advisory.Answer, now time.Time) {
+	p := uses[0].Package
+	if answer.Err == nil {
 		a.CheckedCount++
 		a.Data.add("advisories", answer.Provenance, now)
 	}
 	flaws := advisory.Flaws(answer.Records, p)
-	for _, use := range a.public[p] {
+	for _, use := range uses {
 		if answer.Err != nil {
 			a.omit(use.Path, p, "lookup-failed", answer.Err.Error())
 		}

@@ -22,9 +22,11 @@ type Question struct {
 	Guard  report.PackageGuard
 	Now    time.Time
 	Spec   string
-	// Private is why it may not be looked up. Elsewhere says that it would come from another registry.
-	Private   string
-	Elsewhere bool
+	// Private is why it may not be looked up. Nor may one whose Supply is other than Public.
+	Private string
+	Supply  ecosystem.Supply
+	// TakesPreReleases says that the install would not pass over one.
+	TakesPreReleases bool
 	// Patience is how long each source may take, so that one that hangs leaves time for the other.
 	Patience time.Duration
 }
@@ -47,7 +49,11 @@ func (q Question) Check(ctx context.Context, e ecosystem.Ecosystem, name string)
 	switch {
 	case q.Private != "":
 		c.say("private", Unchecked, "%s is private, since %s, so it was not looked up.", c.Name, q.Private)
-	case q.Elsewhere:
+	case q.Supply == ecosystem.Mixed:
+		c.say("other-registry", Unchecked, "%s may come from another registry than yours, so it may be private and was not looked up. Only local data counts: see `iris deps db update`.", c.Name)
+		c.askAdvisories()
+		c.suggest()
+	case q.Supply == ecosystem.Foreign:
 		c.say("other-registry", Unchecked, "%s would come from another registry than yours, so it may be private and was not looked up.", c.Name)
 	default:
 		c.askRegistry()
@@ -62,9 +68,18 @@ func (c *check) inTime() (context.Context, context.CancelFunc) {
 	return context.WithTimeout(c.ctx, c.Patience)
 }
 
-func (c *check) sayUnchecked(code, what string, err error) {
+// subject names the package with its version, or else with what was asked for.
+func (c *check) subject() string {
+	if c.Version == "" {
+		return strings.TrimSpace(c.Name + " " + c.Spec)
+	}
+	return c.String()
+}
+
+// sayUnchecked takes a format with a %s for the subject.
+func (c *check) sayUnchecked(code, format string, err error) {
 	c.Wanted = c.Wanted || errors.Is(err, ecosystem.ErrOffline)
-	c.say(code, Unchecked, "%s: %v.", what, err)
+	c.say(code, Unchecked, format+": %v.", c.subject(), err)
 }
 
 func (c *check) askRegistry() {
@@ -72,20 +87,20 @@ func (c *check) askRegistry() {
 	defer cancel()
 	var err error
 	c.listing, err = c.Source.Listing(ctx, c.Package, c.Guard.MinimumReleaseAgeDays > 0, func(l ecosystem.Listing) bool {
-		_, found := choose(l, c.Ecosystem, c.Spec)
+		_, found := c.choose(l)
 		return found || c.Ecosystem == ecosystem.Go && len(l.Releases) > 0
 	})
 	if err != nil {
-		c.sayUnchecked("registry-unchecked", "Whether it exists, and is current, is not known", err)
+		c.sayUnchecked("registry-unchecked", "Whether %s exists, and is current, is not known", err)
 		return
 	}
 	c.Data.add("registry", c.listing.Provenance, c.Now)
 	c.Name, c.isListed = cmp.Or(c.listing.Name, c.Name), true
-	release, found := choose(c.listing, c.Ecosystem, c.Spec)
+	release, found := c.choose(c.listing)
 	// Go's list has no pseudo-versions, and Maven's may lag.
 	if asked := cmp.Or(c.Version, c.Spec); !found && len(c.listing.Releases) > 0 && ecosystem.IsVersion(asked) {
 		if release, err = c.Source.Release(ctx, c.at(asked)); err != nil {
-			c.sayUnchecked("registry-unchecked", "Whether that version exists is not known", err)
+			c.sayUnchecked("registry-unchecked", "Whether %s exists is not known", err)
 			return
 		}
 	}
@@ -146,6 +161,9 @@ func (c *check) isTooNew(age time.Duration) bool {
 }
 
 func (c *check) search(ctx context.Context, version string) advisory.Answer {
+	if c.Supply == ecosystem.Mixed {
+		return c.Source.LocalAdvisories([]ecosystem.Package{c.at(version)})[c.at(version)]
+	}
 	return c.Source.Advisories(ctx, []ecosystem.Package{c.at(version)}, func(int) {})[c.at(version)]
 }
 
@@ -156,19 +174,29 @@ func (c *check) askAdvisories() {
 	answer := c.search(ctx, c.Version)
 	if c.records, c.isSearched = answer.Records, answer.Err == nil; c.isSearched {
 		c.Data.add("advisories", answer.Provenance, c.Now)
-	} else {
-		c.sayUnchecked("advisories-unchecked", "Its advisories are not known", answer.Err)
+	} else if c.Supply == ecosystem.Public {
+		c.sayUnchecked("advisories-unchecked", "The advisories of %s are not known", answer.Err)
 	}
 	// With no version, only what holds for every one can be said.
 	if isGone := c.isListed && len(c.listing.Releases) == 0; c.Version == "" {
-		c.records = slices.DeleteFunc(slices.Clone(c.records), func(r advisory.Record) bool { return !r.AffectsAll(c.Package) && (!isGone || !r.IsMalware()) })
+		c.records = slices.DeleteFunc(slices.Clone(c.records), func(r advisory.Record) bool {
+			return !r.AffectsAll(c.Package) && (!isGone || !r.IsMalware()) && (c.isListed || !r.AffectsRange(c.Package, c.Spec))
+		})
 		if some := len(answer.Records) - len(c.records); some > 0 && !c.isListed {
-			c.say("some-versions", Warn, "Which version it would be is not known, and advisories for some of them exist: %d. Name an exact one.", some)
+			c.say("some-versions", Warn, "Which version of %s it would be is not known, and advisories for some of them exist: %d. Name an exact one.", c.Name, some)
 		}
 	}
-	c.Advisories = advisory.Flaws(c.records, c.Package)
+	c.Advisories = advisory.Flaws(c.records, c.at(c.lowest()))
 	c.AdvisoryCount = len(c.Advisories)
 	c.judgeFlaws()
+}
+
+// lowest is the version or, with no registry to choose one, where the range starts.
+func (c *check) lowest() string {
+	if c.Version != "" || c.isListed {
+		return c.Version
+	}
+	return append(c.Ecosystem.Starts(c.Spec), "")[0]
 }
 
 func (c *check) verdictOn(f advisory.Flaw) string {
@@ -192,11 +220,11 @@ func (c *check) judgeFlaws() {
 		switch ids := text.List(byVerdict[verdict]); {
 		case ids == "":
 		case verdict == Malicious:
-			c.say("malware", verdict, "%s is known to be malicious: %s.", c.Package, ids)
+			c.say("malware", verdict, "%s is known to be malicious: %s.", c.subject(), ids)
 		case verdict == Allow:
-			c.say("vulnerability", verdict, "%s has vulnerabilities that packageGuard.allow accepts: %s.", c.Package, ids)
+			c.say("vulnerability", verdict, "%s has vulnerabilities that packageGuard.allow accepts: %s.", c.subject(), ids)
 		default:
-			c.say("vulnerability", verdict, "%s has known vulnerabilities: %s.", c.Package, ids)
+			c.say("vulnerability", verdict, "%s has known vulnerabilities: %s.", c.subject(), ids)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package vet
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,8 +11,15 @@ import (
 	"github.com/iris/iris/internal/ecosystem"
 )
 
+// releaseNumber is the part of a pre-release that says which release it leads to.
+var releaseNumber = regexp.MustCompile(`^v?\d+(?:\.\d+)*`)
+
 // choose returns the release that an install would take.
-func choose(l ecosystem.Listing, e ecosystem.Ecosystem, spec string) (ecosystem.Release, bool) {
+func (c *check) choose(l ecosystem.Listing) (ecosystem.Release, bool) {
+	e, spec := c.Ecosystem, c.Spec
+	if c.TakesPreReleases && spec == "" {
+		l.Tags = nil
+	}
 	if version := cmp.Or(e.Exact(spec), l.Tags[cmp.Or(spec, "latest")]); version != "" {
 		return l.Find(e, version)
 	}
@@ -21,14 +29,20 @@ func choose(l ecosystem.Listing, e ecosystem.Ecosystem, spec string) (ecosystem.
 	} else if inRange == nil {
 		return ecosystem.Release{}, false
 	}
-	matching := slices.DeleteFunc(slices.Clone(l.Releases), func(r ecosystem.Release) bool { return !inRange(r.Version) })
+	matching := slices.DeleteFunc(slices.Clone(l.Releases), func(r ecosystem.Release) bool {
+		if c.TakesPreReleases && e.IsPreRelease(r.Version) {
+			return !inRange(releaseNumber.FindString(r.Version))
+		}
+		return !inRange(r.Version)
+	})
 	// NuGet takes the lowest of an interval, and all others the highest.
 	if e != ecosystem.NuGet || !strings.ContainsAny(spec, "[(") {
 		slices.Reverse(matching)
 	}
 	drawbacks := func(r ecosystem.Release) (weight int) {
 		for i, has := range []bool{
-			r.Version != l.Tags["latest"], strings.HasSuffix(r.Version, "+incompatible"), r.Deprecated != "" && e == ecosystem.NPM, e.IsPreRelease(r.Version), r.Yanked != "",
+			r.Version != l.Tags["latest"], strings.HasSuffix(r.Version, "+incompatible"), r.Deprecated != "" && e == ecosystem.NPM,
+			e.IsPreRelease(r.Version) && !c.TakesPreReleases, r.Yanked != "",
 		} {
 			if has {
 				weight |= 1 << i
@@ -47,7 +61,7 @@ func choose(l ecosystem.Listing, e ecosystem.Ecosystem, spec string) (ecosystem.
 func (c *check) suggest() {
 	isFaulted := func(verdicts ...string) bool {
 		return slices.ContainsFunc(c.Reasons, func(r Reason) bool {
-			return slices.Contains(verdicts, r.Verdict) && !strings.HasSuffix(r.Code, "unchecked")
+			return slices.Contains(verdicts, r.Verdict) && !strings.HasSuffix(r.Code, "unchecked") && r.Code != "other-registry"
 		})
 	}
 	if !c.isSearched || !isFaulted(Warn, Block, Malicious) || c.isListed && len(c.listing.Releases) == 0 || c.listing.Quarantined {
@@ -116,8 +130,9 @@ func (s *search) candidates() []ecosystem.Release {
 		}
 	}
 	var above, below []ecosystem.Release
+	from := s.lowest()
 	for _, r := range releases {
-		if order := s.Ecosystem.Order(r.Version, s.Version); s.Version == "" || order < 0 {
+		if order := s.Ecosystem.Order(r.Version, from); from == "" || order < 0 {
 			below = append(below, r)
 		} else if order > 0 {
 			above = append(above, r)

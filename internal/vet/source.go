@@ -16,6 +16,7 @@ import (
 // A Source answers about packages. lookup.Session documents it.
 type Source interface {
 	Advisories(ctx context.Context, packages []ecosystem.Package, progress func(done int)) map[ecosystem.Package]advisory.Answer
+	LocalAdvisories(packages []ecosystem.Package) map[ecosystem.Package]advisory.Answer
 	Listing(ctx context.Context, p ecosystem.Package, withDates bool, suffices func(ecosystem.Listing) bool) (ecosystem.Listing, error)
 	Release(ctx context.Context, p ecosystem.Package) (ecosystem.Release, error)
 }

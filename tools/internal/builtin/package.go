@@ -23,6 +23,8 @@ var packageTool = Tool{
 		{Name: "name", Type: "string", Description: "Without a version. For Maven, group:artifact.", Required: true},
 		{Name: "version", Type: "string", Description: "Exact, a range or a tag. The default is the latest."},
 		{Name: "registry", Type: "string", Description: "The address to install from, if not the usual one."},
+		{Name: "extra_registries", Type: "array", Description: "Any that the install searches too."},
+		{Name: "pre_releases", Type: "boolean", Description: "The install takes them, as with --pre."},
 		allowNetworkParameter,
 	},
 	Network: true,
@@ -30,7 +32,7 @@ var packageTool = Tool{
 	Run:     checkPackage,
 }
 
-func invalid(remedy, format string, args ...any) error {
+func invalid(remedy, format string, args ...any) *grant.Refusal {
 	return &grant.Refusal{Code: "INVALID_ARGUMENT", Message: fmt.Sprintf(format, args...), Remedy: remedy}
 }
 
@@ -41,12 +43,15 @@ func checkPackage(ctx context.Context, g *grant.Grant, arguments Arguments) (Res
 	case !known || name == "":
 		return nil, invalid("The ecosystems are "+strings.Join(ecosystem.Names(), ", ")+".", "It needs an ecosystem and a name.")
 	case !e.IsName(name):
-		return nil, invalid("Give the name alone, as the registry has it, and any version in version.", "%q cannot name a package on %s.", secret.Excerpt(name, 100), e)
+		// The guard learns from this what to do about a name that is computed.
+		refusal := invalid("Give the name alone, as the registry has it, and any version in version.", "%q cannot name a package on %s.", secret.Excerpt(name, 100), e)
+		refusal.Action = g.PackageGuard().OnUnchecked
+		return nil, refusal
 	case !ecosystem.IsSpec(spec):
 		return nil, invalid("Paths and repositories are in no registry, and cannot be checked.", "%q is no version, range or tag.", secret.Excerpt(spec, 100))
 	}
-	q := g.Question(ecosystem.Package{Ecosystem: e, Name: name}, arguments.Text("registry"))
-	q.Spec = spec
+	q := g.Question(ecosystem.Package{Ecosystem: e, Name: name}, arguments.Text("registry"), arguments.List("extra_registries"))
+	q.Spec, q.TakesPreReleases = spec, arguments.Flag("pre_releases")
 	v := q.Check(ctx, e, name)
 	if refusal := g.Settle(&v.Network, len(v.Data) == 0); refusal != nil {
 		refusal.Action = v.Action

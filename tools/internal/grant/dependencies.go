@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/iris/iris/analysis"
 	"github.com/iris/iris/analysis/report"
+	"github.com/iris/iris/internal/ecosystem"
 	"github.com/iris/iris/internal/lockfile"
 	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/internal/state"
@@ -58,9 +58,10 @@ func (g *Grant) AuditDependencies(ctx context.Context) (vet.Audit, error) {
 	if err != nil {
 		return vet.Audit{}, err
 	}
+	inherited := g.inheritedSources(ctx, names)
 	for _, name := range names {
 		if auditor.Partial = auditor.Partial || ctx.Err() != nil; !auditor.Partial {
-			g.readLockfile(name, auditor)
+			g.readLockfile(name, inherited[name], auditor)
 		}
 	}
 	auditor.Scope, auditor.Path, auditor.WithheldByPolicy = target.Scope, target.Path, g.countWithheld(func(name string) bool { return lockfile.EcosystemOf(name) != "" })
@@ -79,21 +80,48 @@ func (g *Grant) lockWorkspace() (unlock func(), err error) {
 	return unlock, nil
 }
 
-func (g *Grant) readLockfile(name string, auditor *vet.Auditor) {
+// readLockfile takes the sources of the files that include this one.
+func (g *Grant) readLockfile(name string, inherited []lockfile.Source, auditor *vet.Auditor) {
 	entries, err := lockfile.Read(g, name)
-	if err != nil {
+	if errors.Is(err, lockfile.ErrProse) {
+		g.Notify(name + " was taken for prose, and not for Python's requirements.")
+		return
+	} else if err != nil {
 		auditor.Skipped = append(auditor.Skipped, report.Skipped{Path: name, Code: report.SkipParser, Reason: secret.Excerpt(err.Error(), 200)})
 		return
 	}
-	auditor.Add(name, entries, func(e lockfile.Entry) string {
-		switch {
-		case e.Local:
-			return "it comes from the workspace, a path or a repository"
-		case e.Registry != "" && !g.terms.Toolchain.IsPublic(e.Ecosystem, e.Registry):
-			return fmt.Sprintf("it comes from another registry; if that is a mirror, name it in %s", toolchain.Variable(e.Ecosystem))
+	dir := g.absolute(path.Dir(name))
+	auditor.Add(name, entries, func(e lockfile.Entry) (whyPrivate string, supply ecosystem.Supply) {
+		for _, source := range append([]lockfile.Source{e.Source}, inherited...) {
+			if source.Local {
+				return "it comes from the workspace, a path or a repository", ecosystem.Foreign
+			}
+			supply = max(supply, g.terms.Toolchain.SupplyOf(e.Ecosystem, source.Registry, source.Extras, dir))
 		}
-		return g.terms.Toolchain.WhyPrivate(e.Package, g.absolute(path.Dir(name)))
+		if supply == ecosystem.Foreign {
+			return "it comes from another registry; if that is a mirror, name it in " + toolchain.Variable(e.Ecosystem), supply
+		}
+		return g.terms.Toolchain.WhyPrivate(e.Package, dir), supply
 	})
+}
+
+// inheritedSources looks through the whole root, since what includes a file may lie outside the target, or be ignored.
+func (g *Grant) inheritedSources(ctx context.Context, names []string) map[string][]lockfile.Source {
+	if !slices.ContainsFunc(names, lockfile.IsRequirements) {
+		return nil
+	}
+	all, disk := slices.Clone(names), g.disk(ctx)
+	_ = fs.WalkDir(g, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && name != "." && (analysis.IsVendored(entry.Name()) || disk.GitIgnores(name)):
+			return fs.SkipDir
+		case entry.Type().IsRegular() && lockfile.IsRequirements(name) && !slices.Contains(names, name):
+			all = append(all, name)
+		}
+		return ctx.Err()
+	})
+	return lockfile.Inherited(g, all)
 }
 
 // findLockfiles takes one that git ignores, which still says what is installed, and enters no folder that it does.
@@ -137,12 +165,7 @@ func isSuperseded(name string, all []string) bool {
 }
 
 func (g *Grant) notifyUnread(lockfiles, manifests, ignored []string) {
-	manifests = slices.DeleteFunc(manifests, func(manifest string) bool {
-		return slices.ContainsFunc(lockfiles, func(name string) bool {
-			return lockfile.EcosystemOf(name) == lockfile.ManifestOf(manifest) && (path.Dir(name) == "." || strings.HasPrefix(manifest, path.Dir(name)+"/"))
-		})
-	})
-	if len(manifests) > 0 {
+	if manifests = lockfile.Uncovered(g, manifests, lockfiles); len(manifests) > 0 {
 		g.Notify("No lockfile was found for " + text.List(manifests) + ", so what that installs was not audited.")
 	}
 	if len(ignored) > 0 {

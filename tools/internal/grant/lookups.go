@@ -32,16 +32,21 @@ func openLookups(terms Terms) *lookup.Session {
 	})
 }
 
-// Question starts one about a package that is to be installed where the caller stands, from a registry if one is named.
-func (g *Grant) Question(p ecosystem.Package, registry string) vet.Question {
+// PackageGuard has the settings where the caller stands.
+func (g *Grant) PackageGuard() report.PackageGuard {
+	if g.terms.BrokenSettings {
+		return report.DefaultSettings().PackageGuard
+	}
+	return config.Merge(g.terms.Here.Sources(), "").PackageGuard
+}
+
+// Question starts one about a package that is to be installed where the caller stands, from any registries that are named.
+func (g *Grant) Question(p ecosystem.Package, registry string, extras []string) vet.Question {
 	const patience = 12 * time.Second
 	tools, here := g.terms.Toolchain, g.terms.Here
-	q := vet.Question{Source: g.lookups, Guard: report.DefaultSettings().PackageGuard, Now: g.terms.Now, Patience: patience, Private: tools.WhyPrivate(p, here.Path)}
-	if !g.terms.BrokenSettings {
-		q.Guard = config.Merge(here.Sources(), "").PackageGuard
-	}
-	if q.Elsewhere = registry != "" && !tools.IsPublic(p.Ecosystem, registry); tools.IsOwn(p, here.Path) {
-		q.Private = "it is part of this project"
+	q := vet.Question{Source: g.lookups, Guard: g.PackageGuard(), Now: g.terms.Now, Patience: patience, Private: tools.WhyPrivate(p, here.Path)}
+	if q.Supply = tools.SupplyOf(p.Ecosystem, registry, extras, here.Path); tools.IsOwn(p, here.Path) {
+		q.Private = "this project has it, or a source of its own for it"
 	}
 	return q
 }
