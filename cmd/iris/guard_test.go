@@ -87,13 +87,45 @@ func TestTheGuardsOwnTroubleBlocksNothing(t *testing.T) {
 	want("npm i evil", "POLICY_ERROR", 0)
 	testkit.Must(t, os.RemoveAll(root+"/.iris"))
 	want("npm i evil", "iris deps --allow-network", 0)
+	want("npm i $(cat deps.txt)", "in $(cat deps.txt) was not checked", 0)
 	testkit.Write(t, root, map[string]string{".irisconfig.json": `{"packageGuard": {"onUnchecked": "block"}}`})
 	want("npm i evil", "NETWORK_CONSENT_REQUIRED", 2)
+	want("npm i $(cat deps.txt)", "in $(cat deps.txt) was not checked", 2)
 	wantText(t, m.run("hook", "agent", "guard", "--host", "windsurf"), "cannot be read")
 	if world.Connections.Load() > 0 {
 		t.Errorf("it sent %q", world.Heard())
 	}
 	wantText(t, string(testkit.Got(os.ReadFile(filepath.Join(root, guardForms["copilot"].file)))(t)), `; exit 0"`)
+}
+
+func TestTheGuardBlocksOnlyWhatIsSurelyAPackage(t *testing.T) {
+	t.Parallel()
+	root := testkit.Dir(t, map[string]string{
+		"package.json": `{"workspaces": ["app", "ui"]}`, "app/package.json": `{"dependencies": {"kit": "1.0.0"}}`, "ui/package.json": `{"name": "@acme/ui"}`,
+		"sub/.npmrc": "@own:registry=https://npm.acme.example\n",
+	})
+	m, _ := onlineMachine(t)
+	m.run("hook", "agent", "install", root, "--target", "windsurf")
+	m.fail(3, "deps", root, "--allow-network")
+	const blocked = "Iris blocked this command.\n"
+	for line, start := range map[string]string{
+		"npm i @acme/ui -w app; cd app && pnpm add @acme/ui":   "",
+		"npm --prefix sub i @own/a; yarn --cwd sub add @own/b": "",
+		"npm ci && npx invented sync":                          "",
+		"npm ci && npx evil":                                   blocked + "evil is known to be malicious",
+		"npm i --novel invented":                               "Iris: The npm registry has no package called invented",
+		"npm i --novel evil":                                   blocked + "evil is known to be malicious",
+		"npm i -D invented":                                    blocked + "The npm registry has no package called invented",
+		"cd app && npm i kit":                                  blocked + "kit@1.0.0 has",
+		"pip install --pre tiny-kit":                           "Iris: tiny-kit@3.0.0rc1 is a pre-release",
+		"pip install -f wheels inside":                         "Iris: inside may come from another registry",
+		"for d in app ui; do npm -C $d i kit@1.0.0 && break; done": blocked + "kit@1.0.0 has known vulnerabilities: GHSA-npm (high).\n" +
+			"Run this instead: for d in app ui; do npm -C $d i kit@1.2.0 && break; done",
+	} {
+		if said, _ := m.guard(root, "windsurf", line); !strings.HasPrefix(said, start) || start == "" && said != "" {
+			t.Errorf("%s: got %q", line, said)
+		}
+	}
 }
 
 func TestConsentIsAPersonsToSave(t *testing.T) {
@@ -106,7 +138,10 @@ func TestConsentIsAPersonsToSave(t *testing.T) {
 	agent := m
 	agent.env = append([]string{"CLAUDECODE=1"}, m.env...)
 	agent.run("deps", root, "--allow-network", "--severity", "critical")
+	m.fail(2, "deps", root+"/absent", "--allow-network")
 	m.fail(3, "package", "npm", "kit")
+	m.run("hook", "agent", "install", root, "--target", "claude")
+	agent.fail(3, "hook", "agent", "uninstall", root)
 	m.fail(1, "deps", root, "--allow-network", "--severity", "high")
 	wantText(t, m.fail(1, "package", "npm", "kit@1.0.0"), "kit@1.0.0: block", "npm install kit@1.2.0")
 	m.run("deps", "db", "update", "maven")
@@ -114,6 +149,7 @@ func TestConsentIsAPersonsToSave(t *testing.T) {
 
 	world.Connections.Store(0)
 	wantText(t, m.fail(3, "package", "gem", "kit", "--allow-network")+agent.fail(3, "deps", "db", "update", "--allow-network"), "NETWORK_DISABLED")
+	wantText(t, agent.fail(1, "deps", root, "--allow-network"), "Lookups stay revoked")
 	archive := testkit.Dir(t, map[string]string{"all.zip": string(lookuptest.Zip(lookuptest.Record("MAL-2", "RubyGems kit", "")))}) + "/all.zip"
 	agent.fail(3, "deps", "db", "import", archive)
 	wantText(t, m.run("deps", "db", "import", archive)+m.run("deps", "db", "status"), "RubyGems  1 record", "Maven")

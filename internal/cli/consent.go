@@ -4,10 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/iris/iris/internal/agents"
 	"github.com/iris/iris/internal/audit"
+	"github.com/iris/iris/internal/lockfile"
 	"github.com/iris/iris/internal/preferences"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/terminal"
@@ -38,19 +42,57 @@ func (a *app) saveConsent(granted bool) error {
 	return err
 }
 
-// callWithConsent asks a person at a terminal when the answer needs lookups that are not yet allowed, and then calls again.
+// agrees asks a person who can see the question, if the refusal is one that a yes would lift.
+func (a *app) agrees(refusal *policy.Refusal, question string) bool {
+	if refusal == nil || refusal.Code != "NETWORK_CONSENT_REQUIRED" || a.seemsAnAgent() || !isTerminal(a.in) || !isTerminal(a.errOut) {
+		return false
+	}
+	d := refusal.Disclosure
+	return a.confirm(fmt.Sprintf("This sends only: %s. It goes to %s. %s", strings.Join(d.Sends, ", "), text.Printable(strings.Join(d.To, " and ")), question))
+}
+
+// callWithConsent asks when the answer needs lookups that are not yet allowed, saves a yes, and then calls again.
 func callWithConsent[T any](ctx context.Context, a *app, tool string, args arguments, show func(T, string) error) (T, error) {
+	const question = "Private packages are left out.\nAllow such lookups on this machine from now on, in every ecosystem and for agents too?"
 	agreed := false
 	args.again = func(refusal *policy.Refusal) bool {
-		if agreed || refusal == nil || refusal.Code != "NETWORK_CONSENT_REQUIRED" || a.seemsAnAgent() || !isTerminal(a.in) {
-			return false
-		}
-		d := refusal.Disclosure
-		agreed = a.confirm(fmt.Sprintf("This sends only: %s. It goes to %s. Private packages are left out.\nAllow such lookups on this machine from now on?",
-			strings.Join(d.Sends, ", "), text.Printable(strings.Join(d.To, " and ")))) && a.saveConsent(true) == nil
+		agreed = !agreed && a.agrees(refusal, question) && a.saveConsent(true) == nil
 		return agreed
 	}
 	return call(ctx, a, tool, args, show)
+}
+
+// callWithLeave takes a yes for one call, since that call sends less than saved consent would allow.
+func callWithLeave[T any](ctx context.Context, a *app, tool string, args arguments, show func(T, string) error) (T, error) {
+	agreed, errOut, asking := false, a.errOut, args
+	asking.again = func(refusal *policy.Refusal) bool {
+		// A refusal that has been answered is not shown.
+		if agreed = a.agrees(refusal, "Nothing is saved.\nAllow it this once?"); agreed {
+			a.errOut = io.Discard
+		}
+		return false
+	}
+	result, err := call(ctx, a, tool, asking, show)
+	if a.errOut, args.AllowNetwork = errOut, true; agreed {
+		return call(ctx, a, tool, args, show)
+	}
+	return result, err
+}
+
+// keepConsent is what `iris deps --allow-network` adds to the flag of one call.
+func (a *app) keepConsent(path string) error {
+	const notSaved = "Notice: consent was not saved, because only a person can do that."
+	switch info, err := os.Stat(path); {
+	case err != nil || !info.IsDir() && lockfile.EcosystemOf(filepath.ToSlash(path)) == "":
+		// The call says what is wrong with the path, and a command that is mistaken changes nothing.
+	case !a.seemsAnAgent():
+		return a.saveConsent(true)
+	case preferences.NetworkConsent(state.Dir(a.options.Home)) == "revoked":
+		terminal.Say(a.errOut, notSaved+" Lookups stay revoked.")
+	default:
+		terminal.Say(a.errOut, notSaved+" It counts for this call alone.")
+	}
+	return nil
 }
 
 var errBothFlags = errors.New("--allow-network and --revoke-network contradict each other")

@@ -56,10 +56,8 @@ func (a *app) depsCommand() *cobra.Command {
 }
 
 func (a *app) auditDependencies(ctx context.Context, args arguments, threshold advisory.Severity) error {
-	if args.AllowNetwork && a.seemsAnAgent() {
-		terminal.Say(a.errOut, "Notice: consent was not saved, because only a person can do that. It counts for this call alone.")
-	} else if args.AllowNetwork {
-		if err := a.saveConsent(true); err != nil {
+	if args.AllowNetwork {
+		if err := a.keepConsent(args.Path); err != nil {
 			return err
 		}
 	}

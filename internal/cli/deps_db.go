@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -42,7 +43,7 @@ func (a *app) updateCommand() *cobra.Command {
 		Use: "update [ECOSYSTEM...]", Short: "Download OSV's archives: those named, or those it has, or all", Example: "  iris deps db update npm go --allow-network",
 		RunE: func(command *cobra.Command, names []string) error {
 			args.Ecosystems = names
-			update, err := callWithConsent(command.Context(), a, "iris_update_advisories", args, func(u vet.Update, _ string) error { return a.showArchives(u.Archives) })
+			update, err := callWithLeave(command.Context(), a, "iris_update_advisories", args, func(u vet.Update, _ string) error { return a.showArchives(u.Archives) })
 			for _, e := range ecosystem.All() {
 				if reason := update.Failed[e]; reason != "" {
 					err = exitError
@@ -54,6 +55,11 @@ func (a *app) updateCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&args.AllowNetwork, "allow-network", false, "allow these downloads; nothing is saved")
 	return command
+}
+
+func (a *app) hasDatabase(ecosystemName string) bool {
+	e, _ := ecosystem.Parse(ecosystemName)
+	return slices.ContainsFunc(lookup.Archives(state.Dir(a.options.Home)), func(held advisory.Archive) bool { return held.Ecosystem == e })
 }
 
 func (a *app) showArchives(archives []advisory.Archive) error {

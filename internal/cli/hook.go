@@ -99,7 +99,8 @@ func (a *app) hookAdministration(name, short, example string, action hookAction)
 	command := &cobra.Command{
 		Use: name + " [FOLDER]", Short: short, Example: "  iris hook agent " + name + " " + example, Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) error {
-			if action != nil && a.agent {
+			// An agent that is only guessed at may still add a hook, which loosens nothing.
+			if action != nil && a.agent || name == "uninstall" && a.seemsAnAgent() {
 				return refusedError{errors.New("hooks are for a person to change; ask the user to run this")}
 			}
 			root, err := projectRoot(pathIn(paths))

@@ -28,7 +28,12 @@ func (a *app) packageCommand() *cobra.Command {
 			if args.Version == "" {
 				args.Name, args.Version = splitPackage(args.Ecosystem, args.Name)
 			}
-			v, err := callWithConsent(command.Context(), a, packageTool, args, a.showPackage)
+			check := callWithConsent[vet.Verdict]
+			// Someone who keeps an offline database has chosen it over lookups, and is not asked each time.
+			if a.hasDatabase(args.Ecosystem) {
+				check = call[vet.Verdict]
+			}
+			v, err := check(command.Context(), a, packageTool, args, a.showPackage)
 			if err == nil && v.Action == vet.Block {
 				return exitFailed
 			}
@@ -79,6 +84,8 @@ func (a *app) showFlaw(w io.Writer, f advisory.Flaw) {
 	fixed, severity := "no fix", string(f.Severity)
 	if f.FixedVersion != "" {
 		fixed = "fixed in " + f.FixedVersion
+	} else if f.FixUnknown {
+		fixed = "fix unknown"
 	}
 	if f.Malicious {
 		severity = "malware"
