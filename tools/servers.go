@@ -11,11 +11,11 @@ import (
 // A Server is another MCP server that the gateway fronts, with its health and its tools.
 type Server = upstream.Health
 
-// An Exchange is the client's side of a call to another server's tool, and a Reply is that server's.
-type (
-	Exchange = upstream.Exchange
-	Reply    = upstream.Reply
-)
+// An Exchange is the client's side of a call to another server's tool.
+type Exchange = upstream.Exchange
+
+// A Reply is that server's answer: a result, a protocol error, or questions for a person.
+type Reply = upstream.Reply
 
 // Servers starts those that are configured, and waits for their tools for as long as patience. Listing reaches no
 // repository, so it is not decided. The error is for a list of servers that cannot be read, and comes with the rest.

@@ -59,7 +59,7 @@ func TestNotesAreRankedAndGoStale(t *testing.T) {
 	b.note("Whole cents", "src/pay.ts")
 	b.remove("docs")
 	wantSame(t, "after a renewal", b.recalled(""), "Whole cents; The newest; No rounding docs; Retries need an idempotencyKey")
-	wantSame(t, "stale ones deleted", len(decoded[struct{ Deleted []string }](t, b.atKeyboard().call("iris_delete_notes", `{"stale": true}`)).Deleted), 2)
+	wantSame(t, "stale ones deleted", len(decoded[struct{ Deleted []string }](t, b.atKeyboard().call("iris_delete_notes", `{"stale": true}`)).Deleted), 1)
 
 	b.template.Root = t.TempDir()
 	wantSame(t, "another workspace", b.recalled(""), "")
@@ -108,26 +108,30 @@ func TestANoteAboutAWithheldFileReachesNoAgent(t *testing.T) {
 	testkit.Commit(t, b.root)
 	testkit.Must(t, os.Symlink("vault/a.js", filepath.Join(b.root, "link.js")))
 	b.note("An agent's, from before the rule", "vault/a.js")
-	b.write(files{policyFile: rules(`withhold contains "vault/**" if input.call.agent`), "closed/.irisconfig.json": handoffOff})
+	b.write(files{policyFile: rules(`withhold contains glob if { input.call.agent; some glob in ["vault/**", "Secretfile", "my keys.txt"] }`), "closed/.irisconfig.json": handoffOff})
 	person := b.atKeyboard()
 	person.note("Listed beside an open file", "open.js", "vault/a.js")
 	person.note("Through a link", "link.js")
 	person.note("Only named: see `./Vault/a.js`.")
 	person.note("Named in full: " + filepath.Join(b.root, "closed/b.js:3"))
 	person.note("In a closed folder", "closed/b.js")
+	for _, text := range []string{"[it](vault/a.js)", "@vault/a.js", "vault/a.js(12,3): error", "F=vault\\a.js", "见vault/a.js。", "diff a/vault/a.js", "Secretfile has it", "See 'my keys.txt'"} {
+		person.note(text)
+	}
 	person.note("Open, like any vault", "open.js")
+	person.note("Use input/output streams", "sub/c.js")
 	person.template.Folder = filepath.Join(b.root, "closed")
 	person.note("Written while standing there")
 	for _, action := range []string{"start", "recall"} {
-		got := b.session(`"action": %q, "text": "vault"`, action)
-		wantSame(t, action, fmt.Sprint(lines(got.Notes, noteLine), " ", got.WithheldByPolicy), "Open, like any vault 7")
+		got := b.session(`"action": %q, "text": "nothing"`, action)
+		wantSame(t, action, fmt.Sprint(lines(got.Notes, noteLine), " ", got.WithheldByPolicy), "Use input/output streams; Open, like any vault 15")
 	}
-	wantSame(t, "a person's", person.session(`"action": "recall"`).NoteCount, 8)
+	wantSame(t, "a person's", person.session(`"action": "recall"`).NoteCount, 17)
 	for path, code := range map[string]string{"vault/a.js": "POLICY_DENIED", "vault/none.js": "POLICY_DENIED", "link.js": "POLICY_DENIED", "closed/b.js": "HANDOFF_FORBIDDEN"} {
 		wantCode(t, b.call("iris_session", fmt.Sprintf(`{"action": "note", "text": "x", "paths": ["open.js", %q]}`, path)), code)
 	}
 	b.template.Root = filepath.Join(b.root, "sub")
-	wantSame(t, "from a root beside them", b.recalled(""), "")
+	wantSame(t, "from a root beside them", b.recalled(""), "Use input/output streams")
 }
 
 func TestFinishSumsUpItsOwnSessionAlone(t *testing.T) {
@@ -159,4 +163,13 @@ func TestFinishSumsUpItsOwnSessionAlone(t *testing.T) {
 	}
 	b.template.Root = t.TempDir()
 	wantCode(t, b.call("iris_session", in(`"action": "finish"`)), "NOT_FOUND")
+}
+
+func TestALongNoteStillFitsASmallResponse(t *testing.T) {
+	b := newBench(t, nil)
+	b.template.MaxResponseBytes = 1000
+	b.note(strings.Repeat("long ", notes.LongestText/5))
+	if got := b.session(`"action": "start", "text": "Anything"`); got.SessionKey == "" || !got.Notes[0].Cut {
+		t.Errorf("got %+v", got)
+	}
 }

@@ -73,7 +73,12 @@ type agent struct {
 
 func (m machine) connect(name, version string, roots ...string) agent {
 	m.t.Helper()
-	a := agent{t: m.t, client: mcp.NewClient(&mcp.Implementation{Name: name, Version: "1"}, nil), server: m.command("mcp"), stderr: &lockedText{}}
+	return m.connectAs(mcp.NewClient(&mcp.Implementation{Name: name, Version: "1"}, nil), version, roots...)
+}
+
+func (m machine) connectAs(client *mcp.Client, version string, roots ...string) agent {
+	m.t.Helper()
+	a := agent{t: m.t, client: client, server: m.command("mcp"), stderr: &lockedText{}}
 	for _, root := range roots {
 		a.client.AddRoots(&mcp.Root{URI: "file://" + root})
 	}

@@ -39,7 +39,8 @@ func TestMain(m *testing.M) {
 		"iris": func() {
 			os.Exit(cli.Main(auth.Options{ManagedDir: cmp.Or(os.Getenv("TEST_MANAGED_DIR"), filepath.Join(home, "managed")), Now: now}))
 		},
-		"iris-server": func() { os.Exit(admin.Main()) },
+		"other-server": otherServer,
+		"iris-server":  func() { os.Exit(admin.Main()) },
 	})
 }
 

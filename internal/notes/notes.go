@@ -33,6 +33,12 @@ type Note struct {
 	Origin Origin `json:"origin"`
 }
 
+// Says reports whether two notes say the same of the same paths.
+func (n Note) Says(other Note) bool {
+	return n.Kind == other.Kind && n.Text == other.Text && n.Root == other.Root && n.Folder == other.Folder &&
+		slices.EqualFunc(n.Paths, other.Paths, func(a, b Path) bool { return a.Path == b.Path })
+}
+
 // A Path is a file with the hash of its text, or a folder, which has none.
 type Path struct {
 	Path string `json:"path"`

@@ -20,18 +20,17 @@ type Shown struct {
 	Stale   bool     `json:"stale"`
 	Changed []string `json:"changed,omitempty"`
 	Origin  Origin   `json:"origin"`
+	// Cut says that the response had no room for all of its text and paths.
+	Cut bool `json:"cut,omitempty"`
 }
 
-// Rank puts first the notes about the paths, and then those with the task's rarer words. Equals keep their
-// order. Of notes that say the same of the same paths only the first stays, so writing one again renews it.
-func Rank(all []Shown, task string, paths []string) (ranked []Shown) {
-	said, wordsOf, notesWith := map[string]bool{}, map[string][]string{}, map[string]float64{}
+// Rank puts first the notes about the paths, and then those with the task's rarer words. Equals keep their order.
+func Rank(all []Shown, task string, paths []string) []Shown {
+	ranked, wordsOf, notesWith := slices.Clone(all), map[string][]string{}, map[string]float64{}
 	for _, note := range all {
-		if content := note.Text + "\n" + strings.Join(note.Paths, "\n"); !said[content] {
-			ranked, said[content], wordsOf[note.ID] = append(ranked, note), true, stems(content)
-			for _, word := range wordsOf[note.ID] {
-				notesWith[word]++
-			}
+		wordsOf[note.ID] = stems(note.Text + " " + strings.Join(note.Paths, " "))
+		for _, word := range wordsOf[note.ID] {
+			notesWith[word]++
 		}
 	}
 	asked, scores := stems(task), map[string]float64{}

@@ -186,7 +186,7 @@ func Summary(o *audit.Outcome) string {
 	for i, note := range o.Notes {
 		if !note.Deleted {
 			parts = append(parts, "noted a "+note.Kind)
-		} else if i == 0 {
+		} else if i == 0 { // any after a new note are the copies that it renews
 			parts = append(parts, "deleted "+text.Count(len(o.Notes), "note"))
 		}
 	}

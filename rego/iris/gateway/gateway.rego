@@ -17,14 +17,15 @@ decision := {"refusal": _refusal, "licence": licence.standing} if {
 	_refusal
 } else := {"grant": _grant, "notices": _notices, "licence": licence.standing}
 
-_refusal := _first_refusal if {
+_refusal := _restriction if {
+	not tools[input.call.tool].never_refused
+} else := _lack if {
 	not tools[input.call.tool].never_refused
 } else := problems.invalid_argument
 
 # The first that applies wins. So a forbidden repository does not reveal whether a path exists, and
-# is never offered an upgrade. Arguments come before the licence, because a misspelt `path` or a
-# spent token would otherwise be taken for a call on the whole workspace.
-_first_refusal := refusal if {
+# is never offered an upgrade.
+_restriction := refusal if {
 	refusal := problems.root_unsafe
 } else := refusal if {
 	refusal := handoff.refusal
@@ -44,9 +45,11 @@ _first_refusal := refusal if {
 	refusal := layers.refusal
 } else := refusal if {
 	refusal := servers.exposure
-} else := refusal if {
-	refusal := handoff.person_only
-} else := refusal if {
+} else := handoff.person_only
+
+# Arguments come before the licence, because a misspelt `path` or a spent token would otherwise be
+# taken for a call on the whole workspace.
+_lack := refusal if {
 	refusal := problems.invalid_argument
 } else := refusal if {
 	refusal := problems.unknown_handle

@@ -119,3 +119,10 @@ test_the_upgrade_command_follows_the_set_up if {
 	_decide({}).refusal.upgrade.command == "iris auth login --local"
 	_decide({"machine": {"server": "https://iris.acme.example"}}).refusal.upgrade.command == "iris auth login"
 }
+
+_other_server := {"tool": "files__write_file", "server": "files", "writes": true}
+
+test_a_tool_of_another_server_has_no_row_and_is_pro if {
+	_decide({"call": _other_server}).refusal.code == "UPGRADE_REQUIRED"
+	_decide({"call": _other_server, "licence": _pro}).grant.write
+}

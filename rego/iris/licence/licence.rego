@@ -61,8 +61,10 @@ _pro_feature := sprintf("%s with %s", [input.call.tool, name]) if {
 	tools[input.call.tool].tier == "free_on_file"
 	input.call.scope != "file"
 } else := input.call.tool if {
-	not tools[input.call.tool].tier in {"free", "free_on_file"}
+	not _has_a_free_form
 }
+
+_has_a_free_form if tools[input.call.tool].tier in {"free", "free_on_file"}
 
 _without_pro := _lapsed("LICENCE_EXPIRED", sprintf("the licence expired at %s", [input.licence.expiresAt])) if {
 	_state == "expired"

@@ -4,7 +4,7 @@ package iris.servers
 
 # METADATA
 # description: The call is to another server's tool.
-fronted if input.call.server != "iris"
+fronted if not object.get(input.call, "server", "") in {"", "iris"}
 
 # METADATA
 # description: A server is refused wherever it could reach what Iris's own tools may not.
@@ -19,7 +19,7 @@ _exposures := array.flatten([
 
 _below := "a folder below the root"
 
-_reads(source) := _denied(source, "reading the repository, and Iris cannot hide from it what is withheld here", "repository")
+_reads(source) := _denied(source, "reading the repository, of which Iris must withhold some", "repository")
 
 _writes(source) := _denied(source, "writing, and Iris cannot keep it off what is read-only here", "writes")
 

@@ -26,8 +26,7 @@ type Parameter struct {
 	Description string   `json:"description,omitempty"`
 	Enum        []string `json:"enum,omitempty"`
 	// OneOf is an Enum that is too long to list in the schema.
-	OneOf []string        `json:"-"`
-	Items json.RawMessage `json:"items,omitempty"`
+	OneOf []string `json:"-"`
 	// Required is for the schema. The tool itself says what is missing.
 	Required bool `json:"-"`
 	// FreeText keeps a value out of the audit log, which gets its hash and length.
@@ -37,12 +36,23 @@ type Parameter struct {
 	Maximum float64 `json:"maximum,omitempty"`
 }
 
+// MarshalJSON says what a list's items are, since VS Code refuses a tool that does not.
+func (p Parameter) MarshalJSON() ([]byte, error) {
+	type fields Parameter
+	schema := struct {
+		fields
+		Items *fields `json:"items,omitempty"`
+	}{fields: fields(p)}
+	if p.Type == "array" {
+		schema.Items = &fields{Type: "string"}
+	}
+	return json.Marshal(schema)
+}
+
 // MaxScanSeconds is the longest that a scan may be given.
 const MaxScanSeconds = 900
 
 var (
-	stringItems = json.RawMessage(`{"type":"string"}`)
-
 	pathParameter       = Parameter{Name: "path", Type: "string", Description: "A file or folder, from the root or absolute. The default is the whole workspace."}
 	cursorParameter     = Parameter{Name: "cursor", Type: "string", Description: "The nextCursor of the result before, for the next page."}
 	maxSecondsParameter = Parameter{

@@ -21,7 +21,7 @@ var fixTool = Tool{
 	Parameters: []Parameter{
 		pathParameter,
 		{Name: "rule", Type: "string", Description: "Only this rule's findings, or only this fix, such as console-log or merge-imports.", OneOf: ruleAndFixIDs()},
-		{Name: "finding_ids", Type: "array", Items: stringItems, Description: "Only these findings."},
+		{Name: "finding_ids", Type: "array", Description: "Only these findings."},
 		{Name: "apply", Type: "boolean", Description: "Write the previewed change."},
 		{Name: PreviewToken, Type: "string", Description: "From the preview. It works once, for ten minutes."},
 		cursorParameter, maxSecondsParameter,

@@ -12,7 +12,7 @@ var listNotesTool = Tool{
 	Run: func(_ context.Context, g *grant.Grant, arguments Arguments) (Result, error) {
 		from, err := parseOffset(arguments.Text("cursor"))
 		all, withheld := g.Notes()
-		return newNotePages(all, withheld, from, math.MaxInt), err
+		return newNotePages(g, all, withheld, from, math.MaxInt), err
 	},
 }
 

@@ -6,14 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path/filepath"
-	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/iris/iris/internal/audit"
-	"github.com/iris/iris/internal/layer"
 	"github.com/iris/iris/internal/notes"
 	"github.com/iris/iris/internal/text"
 	"github.com/iris/iris/internal/workspace"
@@ -51,7 +46,18 @@ func (g *Grant) Note(kind, maskedText string) (notes.Shown, error) {
 		return notes.Shown{}, g.unsaved("note", err)
 	}
 	g.recordNote(note, false)
+	g.dropOlderCopies(note)
 	return notes.Shown{ID: note.ID, Kind: kind, Text: maskedText, Paths: append([]string{}, g.terms.Paths...), Origin: note.Origin}, nil
+}
+
+// dropOlderCopies lets writing a note again renew it. An agent's copy does not take the place of a person's.
+func (g *Grant) dropOlderCopies(note notes.Note) {
+	all, _ := g.terms.Book.All() // one that cannot be read is no copy
+	for _, old := range all {
+		if old.Says(note) && old.Origin.Time.Before(note.Origin.Time) && (old.Origin.Agent || !note.Origin.Agent) && g.terms.Book.Delete(old.ID) == nil {
+			g.recordNote(old, true)
+		}
+	}
 }
 
 func (g *Grant) unsaved(what string, err error) *Refusal {
@@ -116,50 +122,6 @@ func (g *Grant) namesOf(note notes.Note) (names []string, inRoot bool) {
 	_, below := workspace.Within(root, note.Folder)
 	_, above := workspace.Within(note.Folder, root)
 	return names, below || above
-}
-
-// withholdsNote looks at where it was written, what it is about, and the paths in its text, since a
-// writer need not list them.
-func (g *Grant) withholdsNote(note notes.Note, names []string) bool {
-	suspects := []string{note.Folder}
-	for _, name := range names {
-		suspects = append(suspects, g.absolute(name))
-	}
-	for _, word := range pathsIn(note.Text) {
-		if filepath.IsAbs(word) {
-			suspects = append(suspects, filepath.Clean(word))
-		} else {
-			suspects = append(suspects, filepath.Join(note.Root, word), filepath.Join(note.Folder, word))
-		}
-	}
-	return slices.ContainsFunc(suspects, func(absolute string) bool {
-		location, _ := workspace.Resolve(absolute)
-		return g.conceals(absolute) || g.conceals(location.Path)
-	})
-}
-
-// conceals is for a path that may be anywhere, and need not exist.
-func (g *Grant) conceals(absolute string) bool {
-	name, inRoot := workspace.Within(g.terms.View.Root, absolute)
-	if !inRoot {
-		// The folders above the root have been decided on. What a folder beside it restricts is not known.
-		_, isAbove := workspace.Within(filepath.Dir(absolute), g.terms.View.Root)
-		_, isOurs := workspace.Within(g.terms.Top, absolute)
-		return isOurs && !isAbove && absolute != g.terms.Top || layer.Covers(g.terms.Decided.Withhold.Paths, absolute)
-	}
-	info, err := fs.Stat(g.root.FS(), name)
-	isFolder := err == nil && info.IsDir()
-	return !g.terms.View.IsInternal(absolute) && (g.withholds(name, isFolder) || g.standingOf(g.folderOf(name, isFolder)).broken != nil)
-}
-
-func pathsIn(content string) (paths []string) {
-	for word := range strings.FieldsFuncSeq(content, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`,;:!?#<>*“”‘’", r) }) {
-		word = strings.TrimLeft(strings.TrimRight(word, ".)]}"), "([{")
-		if strings.ContainsAny(word, `./\`) {
-			paths = append(paths, filepath.FromSlash(strings.ReplaceAll(word, `\`, "/")))
-		}
-	}
-	return paths
 }
 
 func (g *Grant) show(note notes.Note, names []string, hashes map[string]string) notes.Shown {

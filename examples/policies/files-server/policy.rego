@@ -1,0 +1,16 @@
+# The server "files" may write only Markdown in docs/. It takes absolute paths.
+package iris.policy
+
+deny contains "Through the files server, agents write only Markdown in docs/." if {
+	input.call.server == "files"
+	not _reads
+	not _writes_docs
+}
+
+# Naming the tools that read keeps a new one that writes from slipping through.
+_reads if regex.match(`^files__(read_|list_|search_|get_|directory_tree$)`, input.call.tool)
+
+_writes_docs if {
+	input.call.tool in {"files__write_file", "files__edit_file"}
+	regex.match(`(^|/)docs/[\w/-]+\.md$`, input.call.arguments.path)
+}
