@@ -5,43 +5,27 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
-
-	"github.com/iris/iris/internal/text"
-	"github.com/iris/iris/internal/workspace"
 )
 
 // A document is a host's JSON settings file, edited so that all that is not ours keeps its bytes.
 type document struct {
-	path   string
-	raw    []byte
-	source string
+	*textFile
 	tree   hujson.Value
 	indent string
 }
 
-const largestDocument = 4 << 20
-
 // openDocument takes a file that is missing or blank for an empty object.
 func openDocument(root, name string) (*document, error) {
-	location, err := workspace.Resolve(filepath.Join(root, name))
-	if _, inRoot := workspace.Within(root, location.Path); err != nil || !inRoot {
-		return nil, errors.New("it is a link that leaves the project")
-	}
-	d := &document{path: location.Path, indent: "  "}
-	if d.raw, err = workspace.ReadBounded(d.path, largestDocument); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	file, err := openText(root, name)
+	if err != nil {
 		return nil, err
 	}
-	decoded, err := text.Decode(d.raw)
-	if d.source = string(decoded); err != nil || len(d.raw) == largestDocument {
-		return nil, errors.New("it is binary, or larger than 4 MB")
-	}
+	d, decoded := &document{textFile: file, indent: "  "}, []byte(file.source)
 	if len(bytes.TrimSpace(decoded)) == 0 {
 		decoded = []byte("{}\n")
 	}
@@ -141,33 +125,12 @@ func removeElements(array *hujson.Array, gone func(hujson.Value) bool) {
 	})
 }
 
-// save replaces the file in one step.
-func (d *document) save() error {
-	edited := string(d.tree.Pack())
-	same := 0
-	for same < min(len(edited), len(d.source)) && edited[same] == d.source[same] {
-		same++
+func (d *document) save() error { return d.replaceText(string(d.tree.Pack())) }
+
+// saveOrRemove deletes a file that holds nothing but what Iris starts one with.
+func (d *document) saveOrRemove() error {
+	if left := strings.Join(strings.Fields(string(d.tree.Pack())), ""); left == "{}" || left == `{"version":1}` {
+		return os.Remove(d.path)
 	}
-	same = strings.LastIndexByte(edited[:same], '\n') + 1
-	content, err := text.Splice(d.raw, []text.Edit{{Start: same, End: len(d.source), With: edited[same:]}})
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(d.path), 0o777); err != nil {
-		return err
-	}
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(d.path); err == nil {
-		mode = info.Mode()
-	}
-	temporary, err := os.CreateTemp(filepath.Dir(d.path), ".iris-*.tmp")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.Write(content)
-	if err := errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), d.path)
+	return d.save()
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -162,10 +161,7 @@ func (s *HookSettings) Uninstall(hook Hook) (changed bool, err error) {
 		return false, nil
 	}
 	s.remove(hook)
-	if left := strings.Join(strings.Fields(string(s.tree.Pack())), ""); left == "{}" || left == `{"version":1}` {
-		return true, os.Remove(s.path)
-	}
-	return true, s.save()
+	return true, s.saveOrRemove()
 }
 
 func (s *HookSettings) remove(hook Hook) {

@@ -30,6 +30,7 @@ type arguments struct {
 	Rule         string   `json:"rule,omitempty"`
 	FindingIDs   []string `json:"finding_ids,omitempty"`
 	Apply        bool     `json:"apply,omitempty"`
+	Remove       bool     `json:"remove,omitempty"`
 	PreviewToken string   `json:"preview_token,omitempty"`
 	BaselineID   string   `json:"baseline_id,omitempty"`
 
@@ -52,6 +53,8 @@ type arguments struct {
 	again func(*tools.Refusal) bool
 	// root, if set, is the folder to find the root from, in place of Path.
 	root string
+	// folder, if set, stands for the working directory.
+	folder string
 }
 
 func addCursorFlag(command *cobra.Command, args *arguments) {
@@ -88,26 +91,10 @@ func onPath[T any](a *app, tool string, args *arguments, show func(result T, roo
 // callQuietlyIf is call, except that it prints nothing of a success for which quiet holds.
 func callQuietlyIf[T any](ctx context.Context, a *app, tool string, args arguments, show func(result T, root string) error, quiet func(T) bool) (T, error) {
 	var result T
-	place, err := filepath.Abs(cmp.Or(args.Path, "."))
+	answer, root, err := a.ask(ctx, tool, args)
 	if err != nil {
 		return result, err
 	}
-	start, _ := filepath.Abs(cmp.Or(args.root, place))
-	root := workspace.RootFor(start)
-	if args.SessionKey = a.sessionKey; args.Path != "" {
-		args.Path = place
-	}
-	encoded, err := json.Marshal(args)
-	if err != nil {
-		return result, err
-	}
-	a.refreshIfDue(ctx)
-	gateway := tools.New(a.signIn)
-	defer gateway.Close()
-	answer := a.send(ctx, gateway, args.again, tools.Call{
-		Tool: tool, Arguments: encoded, Root: root, Folder: place, RootSource: "the path on the command line",
-		Surface: tools.CLI, Agent: a.agent, Client: agents.Guess(a.getenv), MaxResponseBytes: a.maxResponseBytes,
-	})
 	if answer.Refusal == nil {
 		if err := json.Unmarshal(answer.JSON, &result); err != nil || quiet(result) {
 			return result, err
@@ -123,6 +110,41 @@ func callQuietlyIf[T any](ctx context.Context, a *app, tool string, args argumen
 		return result, exitError
 	}
 	return result, nil
+}
+
+// callSilently prints nothing, and returns a refusal as its error.
+func callSilently[T any](ctx context.Context, a *app, tool string, args arguments) (result T, err error) {
+	answer, _, err := a.ask(ctx, tool, args)
+	if err != nil {
+		return result, err
+	}
+	if answer.Refusal != nil {
+		return result, answer.Refusal
+	}
+	return result, json.Unmarshal(answer.JSON, &result)
+}
+
+func (a *app) ask(ctx context.Context, tool string, args arguments) (answer tools.Result, root string, err error) {
+	place, err := filepath.Abs(cmp.Or(args.Path, args.folder, "."))
+	if err != nil {
+		return answer, "", err
+	}
+	start, _ := filepath.Abs(cmp.Or(args.root, place))
+	root = workspace.RootFor(start)
+	if args.SessionKey = a.sessionKey; args.Path != "" {
+		args.Path = place
+	}
+	encoded, err := json.Marshal(args)
+	if err != nil {
+		return answer, "", err
+	}
+	a.refreshIfDue(ctx)
+	gateway := tools.New(a.signIn)
+	defer gateway.Close()
+	return a.send(ctx, gateway, args.again, tools.Call{
+		Tool: tool, Arguments: encoded, Root: root, Folder: place, RootSource: "the path on the command line",
+		Surface: tools.CLI, Agent: a.agent, Client: agents.Guess(a.getenv), MaxResponseBytes: a.maxResponseBytes,
+	}), root, nil
 }
 
 func (a *app) send(ctx context.Context, gateway *tools.Gateway, again func(*tools.Refusal) bool, c tools.Call) tools.Result {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/iris/iris/auth"
+	"github.com/iris/iris/internal/agents"
 	"github.com/iris/iris/internal/heap"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/terminal"
@@ -90,6 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Code analysis for coding agents, on your organisation's terms",
 		Long: "Iris checks code for people and for coding agents. Every call is decided by policy and recorded.\n\n" +
 			"It exits 0 on a pass, 1 on a failed check, 2 on a usage or tool error, and 3 on a refusal.",
+		Example: "  iris setup\n  iris check src/pay.ts\n  iris doctor",
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
 			a.interrupted = command.Context().Done()
 			return a.prepare()
@@ -105,6 +107,13 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.IntVar(&a.maxResponseBytes, "max-response-bytes", 0, "cut results to this size (default 32000 or less over MCP, else no limit)")
 	root.AddCommand(a.checkCommand(), a.explainCommand(), a.gateCommand(), a.fixCommand(), a.refactorCommand(), a.depsCommand(), a.packageCommand(),
 		a.mapCommand(), a.sessionCommand(), a.rulesCommand(), a.hookCommand(), a.configCommand(), a.statusCommand(), a.mcpCommand(), a.serversCommand(), a.authCommand(), a.policyCommand(), a.auditCommand())
+	root.AddCommand(a.setupCommand(), a.doctorCommand())
+	terminal.Complete(root, "target", agents.TargetsOf(agents.All())...)
+	terminal.Complete(root, "kind", "decision", "lesson")
+	for _, flag := range []string{"severity", "min-severity"} {
+		terminal.Complete(root, flag, "low", "medium", "high", "critical")
+	}
+	terminal.AddAbout(root, &a.format)
 	return root
 }
 

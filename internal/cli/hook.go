@@ -7,13 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/iris/iris/internal/agents"
 	"github.com/iris/iris/internal/preferences"
@@ -63,7 +60,8 @@ const runByHosts = "run-by-hosts"
 func (a *app) hostCommand(hook agents.Hook, short string, run func(context.Context, agents.Host) error) *cobra.Command {
 	var target string
 	command := &cobra.Command{
-		Use: string(hook), Short: short + "; hosts run this", Hidden: true, Annotations: map[string]string{runByHosts: "true"},
+		Use: string(hook), Short: short + "; hosts run this", Hidden: true, Example: "  iris hook agent " + string(hook) + " --host claude < payload.json",
+		Annotations: map[string]string{runByHosts: "true"},
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			// A panic would exit 2.
 			defer func() {
@@ -197,24 +195,4 @@ func (r hookRow) standing() string {
 		return "removed"
 	}
 	return "not installed"
-}
-
-// commandFor names the program as plain iris where that finds it, since the file may be committed.
-func (a *app) commandFor(host agents.Host, hook agents.Hook) string {
-	program, err := os.Executable()
-	onPath, _ := exec.LookPath("iris")
-	own, _ := os.Stat(program)
-	if other, otherErr := os.Stat(onPath); err != nil || otherErr == nil && os.SameFile(own, other) {
-		program = "iris"
-	}
-	words := []string{shellWord(program), host.Arguments(hook)}
-	if usual, _ := state.Locate(""); string(usual) != a.options.Home {
-		words = append(words, "--home", shellWord(a.options.Home))
-	}
-	return strings.Join(words, " ") + host.Ending(hook)
-}
-
-func shellWord(path string) string {
-	quoted, _ := syntax.Quote(filepath.ToSlash(path), syntax.LangBash) // only a NUL cannot be quoted
-	return quoted
 }

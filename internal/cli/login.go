@@ -37,17 +37,9 @@ func (a *app) loginCommand() *cobra.Command {
 			"  iris auth login --licence-file dev.licence --issuer-keys acme.jwks",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if options == (loginOptions{}) {
-				options = a.chooseSignIn()
-			}
-			if options.server == "" && !options.local && options.licenceFile == "" {
-				return errors.New(waysToSignIn)
-			}
-			if err := a.noticeIfDoneAnyway(a.login(command.Context(), options, noBrowser)); err != nil {
-				a.recordOrWarn(audit.Auth{Action: "login", Issuer: options.server, Refused: err.Error()})
+			if err := a.signInWith(command.Context(), options, noBrowser); err != nil {
 				return err
 			}
-			a.recordOrWarn(authEvent("login", a.signIn.Facts()))
 			return a.showStatus(command, showSignIn)
 		},
 	}
@@ -60,6 +52,22 @@ func (a *app) loginCommand() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("server", "local", "licence-file")
 	command.MarkFlagsMutuallyExclusive("server", "local", "issuer-keys")
 	return command
+}
+
+// signInWith asks which way, if the options do not say, and records what came of it.
+func (a *app) signInWith(ctx context.Context, options loginOptions, noBrowser bool) error {
+	if options == (loginOptions{}) {
+		options = a.chooseSignIn()
+	}
+	if options.server == "" && !options.local && options.licenceFile == "" {
+		return errors.New(waysToSignIn)
+	}
+	if err := a.noticeIfDoneAnyway(a.login(ctx, options, noBrowser)); err != nil {
+		a.recordOrWarn(audit.Auth{Action: "login", Issuer: options.server, Refused: err.Error()})
+		return err
+	}
+	a.recordOrWarn(authEvent("login", a.signIn.Facts()))
+	return nil
 }
 
 func (a *app) login(ctx context.Context, options loginOptions, noBrowser bool) error {

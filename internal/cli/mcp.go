@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 
@@ -25,7 +24,7 @@ func (a *app) mcpCommand() *cobra.Command {
 				return err
 			}
 			if isTerminal(a.in) {
-				a.explainMCP(command, root)
+				a.explainMCP(root)
 			}
 			defer a.signIn.KeepFresh(command.Context(), func(err error) {
 				terminal.Say(a.errOut, "iris: the licence could not be refreshed: %s", err.Error())
@@ -45,29 +44,15 @@ func (a *app) mcpCommand() *cobra.Command {
 }
 
 // explainMCP is for someone who typed the command that their agent should run.
-func (a *app) explainMCP(command *cobra.Command, root string) {
-	program, err := os.Executable()
-	if err != nil {
-		program = "iris"
+func (a *app) explainMCP(root string) {
+	launch := a.launch()
+	if launch.Command = ownPath(); root != "" {
+		launch.Args = append(launch.Args, "--root", root)
 	}
-	args := []string{"mcp"}
-	if root != "" {
-		args = append(args, "--root", root)
-	}
-	// Some clients strip the environment, so a state folder from there goes on the command line.
-	if command.Flags().Changed("home") || a.getenv("IRIS_HOME") != "" {
-		args = append(args, "--home", a.options.Home)
-	}
-	quotedProgram, _ := json.Marshal(program)
-	quotedArgs, _ := json.Marshal(args)
-	fmt.Fprintf(a.errOut, `This is a terminal, and iris mcp is meant to be started by an agent. Paste this into its MCP settings:
+	fmt.Fprintf(a.errOut, `This is a terminal, and iris mcp is meant to be started by an agent. `+"`iris setup`"+` registers it, or paste this into the agent's MCP settings:
 
-{
-  "mcpServers": {
-    "iris": {"command": %s, "args": %s}
-  }
-}
+%s
 
 The server is now waiting for JSON-RPC. Press Ctrl-C to leave.
-`, quotedProgram, quotedArgs)
+`, launch.Snippet())
 }

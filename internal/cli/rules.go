@@ -13,8 +13,8 @@ import (
 )
 
 type rulesResult struct {
-	Path, Block      string
-	Changed, Applied bool
+	Path, Block               string
+	Changed, Applied, Emptied bool
 }
 
 func (a *app) rulesCommand() *cobra.Command {

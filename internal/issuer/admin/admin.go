@@ -35,6 +35,7 @@ func Main() int {
 	flags.StringVar(&a.actorNote, "actor", "", "the `name` of whoever asked for a change, recorded beside your account's")
 	root.AddCommand(a.serveCommand(), a.organisationCommands(), a.memberCommands(), a.seatCommands(), a.projectCommands(),
 		a.deviceCommands(), a.tokenCommands(), a.licenceCommands(), a.keyCommands(), a.policyCommands(), a.auditCommands(), a.historyCommand(), a.backupCommand())
+	terminal.AddAbout(root, &a.format)
 	if err := terminal.Execute(root); err != nil {
 		terminal.SayError(a.errOut, root.Use, err)
 		return exitError

@@ -18,7 +18,7 @@ import (
 
 var rulesTool = Tool{
 	Name:       "iris_rules",
-	Parameters: []Parameter{pathParameter, {Name: "apply", Type: "boolean"}},
+	Parameters: []Parameter{pathParameter, {Name: "apply", Type: "boolean"}, {Name: "remove", Type: "boolean"}},
 	Unlisted:   true, Repository: true, Writes: true, WritesWith: "apply",
 	Run: runRules,
 }
@@ -28,6 +28,8 @@ type rulesResult struct {
 	Block   string `json:"block"`
 	Changed bool   `json:"changed"`
 	Applied bool   `json:"applied"`
+	// Emptied says that taking the block out leaves nothing of the user's.
+	Emptied bool `json:"emptied,omitempty"`
 }
 
 func (rulesResult) Counts() map[string]int { return nil }
@@ -48,6 +50,11 @@ func runRules(_ context.Context, g *grant.Grant, arguments Arguments) (Result, e
 	}
 	result := rulesResult{Path: target.Path, Block: rulesBlock(g.FolderConfiguration())}
 	after, err := withBlock(target.Path, before, result.Block)
+	if arguments.Flag("remove") && err == nil {
+		after, err = withoutBlock(before)
+		left := strings.TrimSpace(string(after))
+		result.Emptied = len(after) < len(before) && (left == "" || left == strings.TrimSpace(frontMatterFor(target.Path)))
+	}
 	if err != nil {
 		return nil, &grant.Refusal{Code: "UNSUPPORTED_FILE", Message: fmt.Sprintf("%s was left as it is: %v.", target.Path, err), Remedy: "Mend it, or take Iris's markers out, and run this again."}
 	}
@@ -76,6 +83,20 @@ func withBlock(name string, raw []byte, block string) ([]byte, error) {
 		return nil, errors.New("its markers do not make one pair")
 	}
 	return text.Splice(raw, []text.Edit{{Start: start, End: end + len(blockEnd), With: block}})
+}
+
+// withoutBlock takes a file whose markers withBlock has found to be sound.
+func withoutBlock(raw []byte) ([]byte, error) {
+	decoded, _ := text.Decode(raw)
+	before, rest, found := strings.Cut(string(decoded), blockStart)
+	if !found {
+		return raw, nil
+	}
+	_, after, _ := strings.Cut(rest, blockEnd)
+	if strings.HasSuffix(before, "\n\n") {
+		before = strings.TrimSuffix(before, "\n")
+	}
+	return text.Splice(raw, []text.Edit{{Start: len(before), End: len(decoded) - len(strings.TrimPrefix(after, "\n"))}})
 }
 
 // frontMatterFor is what a host needs to load a file of its rules folder on every turn.
