@@ -57,7 +57,7 @@ func TestAFilesMapFollowsWorkspacesAliasesAndBarrelsOnFree(t *testing.T) {
 	b := newBench(t, workspaces)
 	m := b.mapOf(pathArgument("packages/m/src/sum.ts"))
 	wantSame(t, "definitions", lines(m.Definitions, func(d report.Definition) string { return fmt.Sprint(d.Line, " ", d.Name, " ", d.Kind, " ", d.Exported) }),
-		"4 round function false; 5 add function true; 6 Purse class true; 6 Purse.open method false; 7 Cents type true")
+		"4 round function false; 5 add function true; 6 Purse class true; 6 Purse.open method true; 7 Cents type true")
 	wantSame(t, "imports", lines(m.Imports, func(i report.Import) string { return i.Module + " " + i.Status }), "zod external; ./gone unresolved; nowhere unresolved")
 	wantSame(t, "unresolved", lines(m.Unresolved, func(u report.Unresolved) string { return fmt.Sprint(u.Module, " ", u.Reason, " ", u.Line) }), "./gone missing 2; computed 6; nowhere unknown 3")
 	wantSame(t, "importers", lines(m.Importers, dependentLine), "packages/m/src/index.ts 1")

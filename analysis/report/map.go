@@ -11,7 +11,7 @@ type Map struct {
 	Tests      []Dependent  `json:"tests,omitzero"`
 	Cycles     []Cycle      `json:"cycles"`
 	Unresolved []Unresolved `json:"unresolved"`
-	// Skipped are files whose own imports are not known.
+	// Skipped are files whose own imports or exports are not known.
 	Skipped []Skipped `json:"skipped"`
 	// Totals holds each list's whole length, by its name. Its unresolvedElsewhere counts the imports of other
 	// files that could not be followed, any of which might mean one of these.
@@ -107,8 +107,8 @@ type ChangedFile struct {
 	Unmapped bool   `json:"unmapped,omitempty"`
 }
 
-// A ChangedExport has a Change of added, removed, declaration, body, or indirect when it is the same and uses
-// something that is not, which Through names.
+// A ChangedExport has a Change of added, removed, declaration, body, or indirect when its own text is the same.
+// Through then names what it uses that changed, unless it is a statement around it that did.
 type ChangedExport struct {
 	Path    string `json:"path"`
 	Name    string `json:"name"`

@@ -99,7 +99,9 @@ func (g *graph) changedExports(earlier scan.Source, changed []*node) (exports []
 func (g *graph) linkSiblings(definitions []definition, causes map[string]string, changed []*node) {
 	homes := map[string]string{}
 	for _, d := range definitions {
-		homes[d.Name] = d.path
+		if slices.Contains(changed, g.node(d.path)) {
+			homes[d.Name] = d.path
+		}
 	}
 	for _, d := range definitions {
 		if cause, n := causes[d.Name], g.node(d.path); cause != "" && !slices.Contains(changed, n) {
@@ -110,14 +112,14 @@ func (g *graph) linkSiblings(definitions []definition, causes map[string]string,
 
 func (g *graph) versionsOf(earlier scan.Source, changed []*node) (before, after []definition, known bool) {
 	for _, n := range changed {
-		before, after = append(before, g.definitions(earlier, n)...), append(after, g.definitions(g.request.Source, n)...)
+		before, after = append(before, g.definitions(earlier, n, "its version at HEAD")...), append(after, g.definitions(g.request.Source, n, "it")...)
 		if n.failure != "" || g.ctx.Err() != nil {
 			return nil, nil, false
 		}
 	}
 	for _, name := range g.resolver.FilesIn(path.Dir(changed[0].path), ".go") {
 		if n := g.node(name); samePackage(name, changed[0].path) && !isGoTest(name) && !slices.Contains(changed, n) {
-			same := g.definitions(g.request.Source, n)
+			same := g.definitions(g.request.Source, n, "it")
 			before, after = append(before, same...), append(after, same...)
 		}
 	}

@@ -1,6 +1,7 @@
 package codemap
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -21,8 +22,8 @@ func isSource(file string) bool {
 	return known
 }
 
-// definitions gives none for a file that is not there, and marks the node of one that cannot be parsed.
-func (g *graph) definitions(files scan.Source, n *node) (found []definition) {
+// definitions gives none for a file that is not there, and marks the node of one that does not parse to its end.
+func (g *graph) definitions(files scan.Source, n *node, version string) (found []definition) {
 	if !isSource(n.path) || n.failure != "" || !isFile(files, n.path) {
 		return nil
 	}
@@ -31,7 +32,11 @@ func (g *graph) definitions(files scan.Source, n *node) (found []definition) {
 		n.failure, n.skipped = err.Error(), report.SkipParser
 	}
 	for _, d := range defined {
-		found = append(found, definition{d, n.path})
+		if d.IsSyntaxError {
+			n.failure, n.skipped = fmt.Sprintf("%s has a syntax error at line %d, so its exports are not known", version, d.Line), report.SkipParser
+		} else {
+			found = append(found, definition{d, n.path})
+		}
 	}
 	return found
 }
@@ -41,7 +46,8 @@ func merged(definitions []definition, key func(definition) string) map[string]de
 	byKey := map[string]definition{}
 	for _, d := range definitions {
 		if known, ok := byKey[key(d)]; ok {
-			d.Code, d.Heading, d.Words = d.Code+known.Code, d.Heading+known.Heading, slices.Concat(d.Words, known.Words)
+			d.Code, d.Heading, d.Guard = d.Code+known.Code, d.Heading+known.Heading, d.Guard+known.Guard
+			d.Words, d.Calls, d.IsMutable = slices.Concat(d.Words, known.Words), slices.Concat(d.Calls, known.Calls), d.IsMutable || known.IsMutable
 		}
 		byKey[key(d)] = d
 	}
@@ -66,6 +72,8 @@ func compare(before, after []definition, causes map[string]string) (changes []re
 			change.Change = "declaration"
 		case old.Code != d.Code:
 			change.Change = "body"
+		case causes[d.Name] == d.Name:
+			change.Change = "indirect"
 		case causes[d.Name] != "":
 			change.Change, change.Through = "indirect", causes[d.Name]
 		default:
@@ -78,14 +86,13 @@ func compare(before, after []definition, causes map[string]string) (changes []re
 
 // causesOfChange gives, by a definition's name, the changed one that it is or uses.
 func causesOfChange(before, after []definition) map[string]string {
-	byName := func(d definition) string { return d.Name }
-	was, is, causes, users := merged(before, byName), merged(after, byName), map[string]string{}, map[string][]string{}
+	was, is, causes, users := loaded(before), loaded(after), map[string]string{}, map[string][]string{}
 	var queue []string
 	for _, name := range slices.Sorted(maps.Keys(is)) {
 		for _, word := range is[name].Words {
 			users[word] = append(users[word], name)
 		}
-		if was[name].Code != is[name].Code {
+		if was[name].Code != is[name].Code || was[name].Guard != is[name].Guard {
 			causes[name], queue = name, append(queue, name)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -34,7 +33,7 @@ type edge struct {
 	from, to *node
 	names    []string
 	passesOn bool
-	// deferred says that nothing is loaded as the file is. Implied says that a test has it with no import.
+	// deferred says that nothing is loaded as the file is. Implied says that it is run with no import.
 	deferred, implied bool
 }
 
@@ -69,6 +68,9 @@ func build(ctx context.Context, scanner *scan.Scanner, request scan.Request, nam
 	}
 	for _, n := range g.sorted() {
 		g.linkTypeNames(n)
+		g.linkPaths(n)
+	}
+	for _, n := range g.sorted() {
 		g.linkImplied(n, deleted)
 	}
 	return g, nil
@@ -127,6 +129,20 @@ func (g *graph) link(n *node) (unseen []string) {
 	return unseen
 }
 
+// linkPaths follows the Rust paths that are written where they are used.
+func (g *graph) linkPaths(n *node) {
+	for _, written := range n.shape.Paths {
+		target := g.earlier.Resolve(n.path, written)
+		names := resolve.NamesOf(shape.Link{}, target)
+		for _, file := range target.Files {
+			if file != n.path && !slices.ContainsFunc(n.out, func(e *edge) bool { return e.to.path == file && slices.Equal(e.names, names) }) {
+				g.connect(n, file, edge{names: names})
+				n.imports = append(n.imports, report.Import{Module: written, Status: "resolved", Path: file, Names: names})
+			}
+		}
+	}
+}
+
 func (g *graph) resolve(n *node, module string) resolve.Target {
 	if n.shape.Opens != nil {
 		return g.types.resolve(module)
@@ -154,41 +170,6 @@ func (n *node) describe(link shape.Link, target resolve.Target) {
 		n.unresolved = append(n.unresolved, gap)
 	}
 	n.imports = append(n.imports, described)
-}
-
-// linkImplied gives a Go test its package, and a Python test the conftest.py files above it.
-func (g *graph) linkImplied(n *node, deleted []string) {
-	var files []string
-	if dir := path.Dir(n.path); isGoTest(n.path) {
-		files = slices.Concat(g.resolver.FilesIn(dir, ".go"), slices.DeleteFunc(slices.Clone(deleted), func(name string) bool { return !samePackage(name, n.path) }))
-	}
-	for dir := n.path; n.isTest() && path.Ext(n.path) == ".py" && dir != "."; {
-		dir = path.Dir(dir)
-		if name := path.Join(dir, "conftest.py"); g.nodes[name] != nil {
-			files = append(files, name)
-		}
-	}
-	for _, file := range files {
-		if !isGoTest(file) || !g.node(file).isTest() {
-			g.connect(n, file, edge{implied: true})
-		}
-	}
-}
-
-func isGoTest(file string) bool { return strings.HasSuffix(file, "_test.go") }
-
-func samePackage(a, b string) bool {
-	return path.Ext(a) == ".go" && path.Ext(b) == ".go" && path.Dir(a) == path.Dir(b)
-}
-
-var testName = regexp.MustCompile(`[.-](?:test|spec)\.\w+$|_spec\.rb$`)
-
-// isTest holds for a file that a test runner would be given, and not for its helpers.
-func (n *node) isTest() bool {
-	if path.Ext(n.path) == ".go" {
-		return isGoTest(n.path) && n.shape.Tests > 0
-	}
-	return n.isSource && (n.shape.Tests > 0 || testName.MatchString(n.path))
 }
 
 // few bounds a list within one item of a result.

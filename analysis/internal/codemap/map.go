@@ -53,7 +53,7 @@ func (g *graph) file(n *node) report.Map {
 	importers := dependents([]*node{n}, uses, false)
 	file.Importers = those(importers, func(d dependent) bool { return d.Distance == 1 })
 	file.TransitiveImporters = those(importers, func(d dependent) bool { return d.Distance > 1 })
-	definitions, listed := g.definitions(g.request.Source, n), map[string]bool{}
+	definitions, listed := g.definitions(g.request.Source, n, "it"), map[string]bool{"": true}
 	for _, d := range definitions {
 		if !listed[d.Name] && (d.Kind != "re-export" || !slices.ContainsFunc(definitions, func(other definition) bool { return other.Name == d.Name && other.Kind != d.Kind })) {
 			file.Definitions, listed[d.Name] = append(file.Definitions, d.Definition.Definition), true

@@ -21,6 +21,10 @@ type File struct {
 	IsProse bool
 	// Tests are the parts that are tests, in a language that keeps them beside the code.
 	Tests []Span
+	// InlineModules are those whose relative paths start from somewhere other than the file.
+	InlineModules []Span
+	// IsFacade says that what it imports is there for others to take.
+	IsFacade bool
 	// Top stands for the code outside every function.
 	Top       *Function
 	Functions []*Function
@@ -52,6 +56,7 @@ type File struct {
 	SyntaxErrors []int
 	Layout       func() *Layout
 	Declarations func() []Declaration
+	Phrasing     func() Phrasing
 	Namespaces
 
 	lineStarts []int

@@ -37,7 +37,7 @@ var cSharp = Language{"csharp", dialect{
 
 		NamesInStrings: true, NamesMayRun: true, FolderIsScope: true,
 	},
-	load: singleLoad, finish: (*walker).findNamespaces,
+	load: singleLoad, finish: (*walker).findNamespaces, isPublic: isPublicByModifier,
 	start: func(w *walker, unit syntax.Node) {
 		// Another part of the class, or Unity, may call a private method.
 		w.shared = strings.Contains(w.Source, "partial ") || strings.Contains(w.Source, "MonoBehaviour")

@@ -12,83 +12,137 @@ import (
 var (
 	// holderKinds declare nothing themselves, and hold declarations.
 	holderKinds = facts.NamesOf(`ambient_declaration expression_statement namespace_declaration file_scoped_namespace_declaration declaration_list
-		body_statement enum_body_declarations`)
-	signatureKinds = facts.NamesOf("function_signature method_signature abstract_method_signature function_signature_item")
-	namedValues    = facts.NamesOf("static_item const_item property_declaration public_field_definition")
+		body_statement enum_body_declarations singleton_class foreign_mod_item`)
+	// inertKinds neither declare nor do anything.
+	inertKinds = facts.NamesOf(`comment line_comment block_comment attribute_item import_statement future_import_statement import_declaration
+		using_directive package_declaration string`)
+	signatureKinds = facts.NamesOf(`function_signature method_signature abstract_method_signature function_signature_item macro_definition
+		conversion_operator_declaration indexer_declaration`)
+	fieldKinds      = facts.NamesOf("constant_declaration event_field_declaration")
+	otherTypeKinds  = facts.NamesOf("delegate_declaration annotation_type_declaration union_item type_alias_statement")
+	targetListKinds = facts.NamesOf("pattern_list tuple_pattern list_pattern list_splat_pattern left_assignment_list")
+	bodyKinds       = facts.NamesOf("arrow_expression_clause do_block static_initializer class_static_block constructor_body")
 )
 
 // A declarer lists what a tree declares outside its functions.
 type declarer struct {
 	*walker
-	found []facts.Declaration
+	dialect dialect
+	found   []facts.Declaration
 }
 
-func (w *walker) declarations(root syntax.Node) []facts.Declaration {
-	d := &declarer{walker: w}
-	d.list(root, "")
+func (w *walker) declarations(root syntax.Node, language dialect) []facts.Declaration {
+	d := &declarer{walker: w, dialect: language}
+	if w.Markup != nil {
+		// A component is itself an export, which all of its file makes.
+		d.found = []facts.Declaration{{Span: w.Top.Span, Name: "default", ExportedAs: "default", Kind: "value", Bodies: append(bodiesIn(root), w.Markup...)}}
+	}
+	d.list(root, facts.Declaration{})
 	return d.found
 }
 
-func (d *declarer) list(parent syntax.Node, owner string) {
+func (d *declarer) list(parent syntax.Node, within facts.Declaration) {
 	for n := range parent.Children() {
-		span := facts.Span{Start: n.Start() - len(attributesOf(d.walker, n)), End: n.End()}
-		d.add(cmp.Or(n.Field("definition"), n), facts.Declaration{Span: span, Owner: owner})
-	}
-}
-
-func (d *declarer) add(n syntax.Node, like facts.Declaration) {
-	switch kind := n.Kind(); {
-	case holderKinds[kind]:
-		d.list(n, like.Owner)
-	case n.Role() == "name":
-	case kind == "export_statement":
-		d.addExport(n, like)
-	case kind == "assignment_expression":
-		if target := strings.TrimPrefix(n.Field("left").Text(), "module."); target == "exports" && n.Field("right").Kind() != "object" {
-			d.addNamed("default", n.Field("right"), like)
-		} else if name, isMember := strings.CutPrefix(target, "exports."); isMember {
-			d.addNamed(name, n.Field("right"), like)
+		if inertKinds[n.Kind()] || n.Role() == "name" || n.Role() == "condition" {
+			continue
 		}
-	case valueKinds[kind] && !namedValues[kind]:
-		d.addValues(n, like)
-	case kind == "impl_item":
-		name, _, _ := strings.Cut(n.Field("type").Text(), "<")
-		d.addNamed(name, n, like)
-	case n.Field("name").Exists() && !strings.Contains(kind, "import") && kind != "using_directive":
-		d.addNamed(n.Field("name").Text(), n, like)
-	}
-}
-
-func (d *declarer) addExport(n syntax.Node, like facts.Declaration) {
-	if n.Child("default").Exists() || n.Child("=").Exists() {
-		value := cmp.Or(n.Field("declaration"), n.Field("value"), n.Last())
-		like.ExportedAs = "default"
-		d.addNamed(cmp.Or(value.Field("name").Text(), "default"), value, like)
-		return
-	}
-	if declaration := n.Field("declaration"); declaration.Exists() {
-		d.add(declaration, like)
-	}
-	like.Kind, like.From = "re-export", n.Field("source").Text()
-	for item := range n.Child("export_clause").Children() {
-		if like.Span, like.Name = spanOf(item), cmp.Or(item.Field("alias"), item.Field("name")).Text(); like.Name != "" {
+		like := facts.Declaration{Span: facts.Span{Start: n.Start() - len(attributesOf(d.walker, n)), End: n.End()}, Owner: within.Owner, Guards: within.Guards}
+		if !d.add(cmp.Or(n.Field("definition"), n), like) && like.Owner == "" {
+			like.Runs, like.Bodies = true, bodiesIn(n)
 			d.found = append(d.found, like)
 		}
 	}
 }
 
-func (d *declarer) addValues(n syntax.Node, like facts.Declaration) {
+// add reports whether the node is one that declares.
+func (d *declarer) add(n syntax.Node, like facts.Declaration) bool {
+	switch kind := n.Kind(); {
+	case holderKinds[kind]:
+		d.list(n, like)
+	case d.dialect.branches[kind]:
+		d.addBranches(n, like)
+	case kind == "export_statement":
+		d.addExport(n, like)
+	case kind == "import_from_statement" || kind == "use_declaration":
+		d.addImported(n, like)
+	case kind == "assignment_expression":
+		return d.addCommonJS(n, like)
+	case valueKinds[kind] && kind != "const_item" || fieldKinds[kind]:
+		return d.addValues(n, like)
+	case kind == "call" && functionKinds[n.Field("arguments").First().Kind()] && n.Field("method").Exists():
+		return d.add(n.Field("arguments").First(), like) // private def
+	default:
+		name := nameOf(n)
+		if name == "" {
+			return false
+		}
+		like.Extends = kind == "impl_item"
+		like.IsPublic = d.dialect.isPublic(d.walker, n, name)
+		d.addNamed(name, n, like)
+	}
+	return true
+}
+
+func nameOf(n syntax.Node) string {
+	switch n.Kind() {
+	case "impl_item", "type_alias_statement":
+		name := cmp.Or(n.Field("type"), n.First()).Text()
+		return name[:strings.IndexAny(name+"<", "<[")]
+	case "operator_declaration", "conversion_operator_declaration":
+		return "operator " + cmp.Or(n.Field("operator"), n.Field("type")).Text()
+	case "indexer_declaration":
+		return "this[]"
+	case "field_definition":
+		return n.Field("property").Text()
+	}
+	return n.Field("name").Text()
+}
+
+func (d *declarer) addBranches(n syntax.Node, like facts.Declaration) {
+	// What only a program's start runs is nothing to an importer.
+	if condition := n.Field("condition").Text(); strings.Contains(condition, "__main__") && strings.Contains(condition, "==") {
+		return
+	}
+	for _, clause := range append(slices.Collect(n.Children()), n) {
+		if condition := clause.Field("condition"); condition.Exists() && (clause == n || clause.Role() == "alternative") {
+			like.Guards = append(slices.Clip(like.Guards), spanOf(condition))
+		}
+	}
+	d.list(n, like)
+}
+
+func (d *declarer) addValues(n syntax.Node, like facts.Declaration) (declares bool) {
 	declarators := declaratorsOf(n)
 	for _, declarator := range declarators {
 		if len(declarators) > 1 {
 			like.Span = spanOf(declarator)
 		}
-		if target, value := sidesOf(declarator); target.Kind() == "constant" {
-			d.addNamed(target.Text(), value, like)
-		} else if requiredModule(value) == "" {
-			d.bindPattern(target, facts.Binding{}, func(b facts.Binding) { d.addNamed(b.Name, value, like) })
+		target, value := sidesOf(declarator)
+		for _, name := range d.namesIn(target) {
+			if declares = true; requiredModule(value) == "" || n.Parent().Kind() == "export_statement" {
+				like.IsPublic = d.dialect.isPublic(d.walker, n, name)
+				d.addNamed(name, value, like)
+			}
+		}
+		if value.Kind() == "assignment" {
+			declares = d.addValues(value, like) || declares
 		}
 	}
+	return declares
+}
+
+func (d *declarer) namesIn(target syntax.Node) (names []string) {
+	switch kind := target.Kind(); {
+	case kind == "constant":
+		return []string{target.Text()}
+	case targetListKinds[kind]:
+		for item := range target.Children() {
+			names = append(names, d.namesIn(item)...)
+		}
+	default:
+		d.bindPattern(target, facts.Binding{}, func(b facts.Binding) { names = append(names, b.Name) })
+	}
+	return names
 }
 
 func declaratorsOf(n syntax.Node) []syntax.Node {
@@ -100,25 +154,32 @@ func declaratorsOf(n syntax.Node) []syntax.Node {
 }
 
 func (d *declarer) addNamed(name string, value syntax.Node, like facts.Declaration) {
-	at, body := len(d.found), value.Field("body")
-	like.Name, like.Kind = name, "value"
-	d.found = append(d.found, like)
+	hasMembers := false
+	like.Name, like.Kind, like.Bodies = name, "value", bodiesIn(value)
 	switch kind := value.Kind(); {
 	case functionKinds[kind] || signatureKinds[kind]:
 		if like.Kind = "function"; like.Owner != "" {
 			like.Kind = "method"
 		}
-		if body.Exists() {
-			like.Bodies = []facts.Span{spanOf(body)}
-		}
-	case typeKinds[kind]:
-		like.Kind = "type"
+	case typeKinds[kind] || otherTypeKinds[kind]:
+		// Only in Java and C# do these hold code.
+		like.Kind, hasMembers = "type", d.Opens != nil
 	case classKinds[kind] || kind == "internal_module":
-		like.Kind = "class"
-		d.list(body, strings.TrimPrefix(like.Owner+"."+name, "."))
-		for _, member := range d.found[at+1:] {
-			like.Bodies = append(like.Bodies, member.Bodies...)
+		like.Kind, hasMembers = "class", true
+	}
+	if d.found = append(d.found, like); hasMembers {
+		d.list(value.Field("body"), facts.Declaration{Owner: strings.TrimPrefix(like.Owner+"."+name, ".")})
+	}
+}
+
+// bodiesIn finds the bodies of the outermost functions in a node, however they are wrapped.
+func bodiesIn(n syntax.Node) (bodies []facts.Span) {
+	for child := range n.Children() {
+		if bodyKinds[child.Kind()] || isFunction(n) && child.Role() == "body" {
+			bodies = append(bodies, spanOf(child))
+		} else {
+			bodies = append(bodies, bodiesIn(child)...)
 		}
 	}
-	d.found[at] = like
+	return bodies
 }

@@ -49,6 +49,7 @@ func parseGo(source string) (*facts.File, error) {
 	w.Exports = goExports(file)
 	w.Layout = sync.OnceValue(func() *facts.Layout { return w.survey(file) })
 	w.Declarations = func() []facts.Declaration { return w.declarations(file) }
+	w.Phrasing = func() facts.Phrasing { return w.phrasing(file) }
 	return w.Finish(), nil
 }
 

@@ -21,13 +21,14 @@ func (w *goWalker) declarations(file *ast.File) (found []facts.Declaration) {
 }
 
 func (w *goWalker) functionDeclaration(n *ast.FuncDecl) facts.Declaration {
-	d := facts.Declaration{Span: w.span(n), Name: n.Name.Name, Kind: "function"}
+	d := facts.Declaration{Span: w.span(n), Name: n.Name.Name, Kind: "function", Runs: n.Recv == nil && n.Name.Name == "init"}
 	if n.Body != nil {
 		d.Bodies = []facts.Span{w.span(n.Body)}
 	}
 	if n.Recv.NumFields() > 0 {
 		if d.Kind, d.Owner = "method", w.receiverOf(n); n.Name.IsExported() {
-			d.ExportedAs = d.Owner + "." + d.Name
+			// A value of an unexported type can still be handed out, and its methods called.
+			d.ExportedAs, d.IsPublic = d.Owner+"."+d.Name, ast.IsExported(d.Owner)
 		}
 	}
 	return d
@@ -45,7 +46,7 @@ func (w *goWalker) specDeclarations(n *ast.GenDecl) (found []facts.Declaration) 
 		case *ast.TypeSpec:
 			found = append(found, facts.Declaration{Span: w.span(spec), Name: spec.Name.Name, Kind: "type"})
 		case *ast.ValueSpec:
-			d := facts.Declaration{Span: w.span(spec), Kind: "value"}
+			d := facts.Declaration{Span: w.span(spec), Kind: "value", Bodies: w.bodiesIn(spec), IsConstant: n.Tok == token.CONST}
 			if spec.Values != nil {
 				counts = strings.Contains(w.Text(d.Span), "iota")
 			}
@@ -54,10 +55,19 @@ func (w *goWalker) specDeclarations(n *ast.GenDecl) (found []facts.Declaration) 
 				d.From = w.Text(w.span(n.Specs[0])) + strings.Repeat("+", place)
 			}
 			for _, name := range spec.Names {
-				d.Name = name.Name
+				d.Name, d.Runs = name.Name, name.Name == "_"
 				found = append(found, d)
 			}
 		}
 	}
 	return found
+}
+
+func (w *goWalker) bodiesIn(spec ast.Spec) (bodies []facts.Span) {
+	for n := range ast.Preorder(spec) {
+		if function, ok := n.(*ast.FuncLit); ok {
+			bodies = append(bodies, w.span(function.Body))
+		}
+	}
+	return bodies
 }

@@ -24,7 +24,7 @@ var java = Language{"java", dialect{
 
 		NamesInStrings: true, FolderIsScope: true,
 	},
-	load: singleLoad, finish: (*walker).findNamespaces,
+	load: singleLoad, finish: (*walker).findNamespaces, isPublic: isPublicByModifier,
 	handlers: handlersOf(map[string]handler{
 		"line_comment block_comment": (*walker).comment,
 		"string_literal":             (*walker).text,

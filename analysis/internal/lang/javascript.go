@@ -17,7 +17,7 @@ var (
 func script(typed bool, grammars ...func() *syntax.Grammar) dialect {
 	return dialect{
 		grammars: grammars, gaps: scriptGaps, vocabulary: scriptVocabulary, handlers: scriptHandlers,
-		start: startScript, finish: (*walker).addExports, load: scriptLoad, typed: typed,
+		start: startScript, finish: (*walker).addExports, load: scriptLoad, typed: typed, isPublic: isPublicInScript,
 	}
 }
 

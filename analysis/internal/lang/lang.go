@@ -47,6 +47,7 @@ func (l Language) Parse(file, source string) (*facts.File, error) {
 	parsed.IsTest = parsed.IsTest || testPath.MatchString(file)
 	parsed.IsProse = proseExtensions[strings.ToLower(path.Ext(file))]
 	parsed.IsProgram = parsed.IsProgram || programPath.MatchString(file)
+	parsed.IsFacade = strings.HasPrefix(path.Base(file), "__init__.py")
 	// What these import is there for others to use.
 	if base := path.Base(file); base == "__init__.py" || base == "conftest.py" || path.Ext(base) == ".pyi" || strings.HasSuffix(base, ".d.ts") {
 		for _, binding := range parsed.Bindings {

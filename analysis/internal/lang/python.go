@@ -30,7 +30,8 @@ var python = Language{"python", dialect{
 
 		NamesInStrings: true, BlocksNeedStatement: true, FileNamesAreOffered: true,
 	},
-	load: pythonLoad,
+	load: pythonLoad, isPublic: isPublicInPython,
+	branches: facts.NamesOf("if_statement elif_clause else_clause try_statement except_clause except_group_clause finally_clause with_statement block"),
 	finish: func(w *walker, module syntax.Node) {
 		w.Offer = w.pythonOffer()
 		w.Exports, w.IsProgram = pythonExports(module), w.IsProgram || strings.Contains(w.Source, "sys.argv")

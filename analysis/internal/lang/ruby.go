@@ -24,6 +24,7 @@ var ruby = Language{"ruby", dialect{
 
 		NamesMayRun: true, LastIsValue: true,
 	},
+	isPublic: isPublicInRuby, branches: facts.NamesOf("if unless elsif else then begin rescue ensure if_modifier unless_modifier"),
 	handlers: handlersOf(map[string]handler{
 		"comment":             (*walker).comment,
 		"string heredoc_body": (*walker).text,

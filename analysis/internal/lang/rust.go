@@ -30,7 +30,7 @@ var rust = Language{"rust", dialect{
 
 		NamesInStrings: true, FormatsCapture: true, FileNamesAreOffered: true,
 	},
-	load: rustLoad,
+	load: rustLoad, isPublic: isPublicInRust, semicolonsCount: true,
 	// A module in another file can use this one's private names.
 	start: func(w *walker, _ syntax.Node) { w.shared = childModule.MatchString(w.Source) },
 	handlers: handlersOf(map[string]handler{
@@ -53,6 +53,8 @@ var rust = Language{"rust", dialect{
 			}
 			if !n.Field("body").Exists() {
 				w.linkRust(n, "mod "+n.Field("name").Text())
+			} else {
+				w.InlineModules = append(w.InlineModules, spanOf(n))
 			}
 			w.children(n)
 		}),

@@ -21,6 +21,12 @@ type dialect struct {
 	start, finish handler
 	// load, if set, describes a node that is an import statement.
 	load func(*walker, syntax.Node) (facts.Load, bool)
+	// isPublic says whether a node, which declares the name, opens it to other files.
+	isPublic func(w *walker, n syntax.Node, name string) bool
+	// branches are the kinds of node that choose between declarations, and are no scope.
+	branches facts.Names
+	// semicolonsCount says that one can change what the statement before it means.
+	semicolonsCount bool
 	// typed tells TypeScript from JavaScript.
 	typed bool
 }
@@ -51,7 +57,8 @@ func (d dialect) parsePart(code string, builder *facts.Builder) (*facts.File, er
 		d.load = noLoad
 	}
 	w.Layout = sync.OnceValue(func() *facts.Layout { return w.survey(tree.Root(), d.load) })
-	w.Declarations = func() []facts.Declaration { return w.declarations(tree.Root()) }
+	w.Declarations = func() []facts.Declaration { return w.declarations(tree.Root(), d) }
+	w.Phrasing = func() facts.Phrasing { return phrasingOf(tree.Root(), d.semicolonsCount) }
 	w.SyntaxErrors = tree.Errors()
 	for _, step := range []handler{d.start, (*walker).children, d.finish} {
 		if step != nil {

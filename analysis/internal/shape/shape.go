@@ -30,7 +30,10 @@ type Shape struct {
 	// TypeNames are the words that may name a type of those namespaces. ComputedLoads are lines.
 	TypeNames     []string `json:"tn,omitempty"`
 	ComputedLoads []int    `json:"cl,omitempty"`
+	// Paths are those that Rust code spells out where it uses them. Unlike Links, they need not lead anywhere.
+	Paths []string `json:"p,omitempty"`
 	TestCounts
+	TestRole
 	// Dormant is as rules.Dormant gives it.
 	Dormant []string `json:"w,omitempty"`
 }
@@ -76,7 +79,7 @@ func Of(path string, file *facts.File, settings report.Settings, hits []rules.Hi
 	s := Shape{
 		Size: code.sizeOf(file.Top.Span, file.Lines()), Exports: names(file.Exports), Types: names(file.TypeExports),
 		Offer: file.Offer, FolderIsScope: file.Vocabulary.FolderIsScope,
-		Namespaces: file.Namespaces, TypeNames: typeNames(file), ComputedLoads: computedLoads(file),
+		Namespaces: file.Namespaces, TypeNames: typeNames(file), ComputedLoads: computedLoads(file), Paths: pathsIn(path, file),
 	}
 	s.Code = code.sums[len(code.starts)]
 	for _, f := range rules.Functions(file, settings) {
@@ -103,6 +106,7 @@ func Of(path string, file *facts.File, settings report.Settings, hits []rules.Hi
 		}
 	}
 	s.TestCounts, s.Dormant = countTests(path, file), rules.Dormant(file, settings, hits)
+	s.TestRole = testRoleOf(path, file, s.TestCounts)
 	return s
 }
 
