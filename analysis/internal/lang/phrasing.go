@@ -14,6 +14,7 @@ var (
 	sequenceKinds = facts.NamesOf("statement_block class_body interface_body object_type switch_case switch_default block body_statement block_body then else")
 	// wholeValueKinds take an expression whole, so that brackets around it group nothing.
 	wholeValueKinds = facts.NamesOf("return_statement arrow_function variable_declarator assignment")
+	closers         = facts.NamesOf(") ] } >")
 	plainQuotes     = strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `\'`, `'`)
 )
 
@@ -68,7 +69,7 @@ func (p phraser) isOptional(parent syntax.Node, tokens []syntax.Node, i int) boo
 
 // isTrailingComma is false for one that makes a tuple of one, or a hole in a list.
 func isTrailingComma(list syntax.Node, tokens []syntax.Node, i int) bool {
-	if i == 0 || i != len(tokens)-2 || !strings.Contains(") ] } >", tokens[i+1].Kind()) || strings.Contains(", [", tokens[i-1].Kind()) {
+	if i == 0 || i != len(tokens)-2 || !closers[tokens[i+1].Kind()] || tokens[i-1].Kind() == "," || tokens[i-1].Kind() == "[" {
 		return false
 	}
 	mayBeTuple := strings.HasPrefix(list.Kind(), "tuple") || list.Kind() == "subscript" || list.Kind() == "token_tree" && tokens[0].Kind() == "("
@@ -116,7 +117,7 @@ func (w *goWalker) phrasing(file *ast.File) facts.Phrasing {
 		case w.InString(token.Start):
 		case text == ";":
 			p.Spellings[token] = ""
-		case w.Text(previous) == "," && strings.Contains(")]}", text):
+		case w.Text(previous) == "," && closers[text]:
 			p.Spellings[previous] = ""
 		}
 		previous = token
