@@ -3,22 +3,12 @@ package tools
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"regexp"
-	"slices"
-	"sync"
 
 	"github.com/iris/iris/internal/audit"
 	"github.com/iris/iris/internal/secret"
 	"github.com/iris/iris/policy"
-	"github.com/iris/iris/tools/internal/builtin"
-)
-
-const (
-	longestLoggedValue  = 512
-	mostLoggedArguments = 32
 )
 
 func (g *Gateway) recordDecision(f *facts, decision policy.Decision) error {
@@ -64,41 +54,4 @@ func (g *Gateway) auditProblem(err error) *policy.Problem {
 		Reason: fmt.Sprintf("The audit log cannot be written: %v.", err),
 		Remedy: fmt.Sprintf("Free some disk space or make %s writable, then call again.", g.log.Dir()),
 	}
-}
-
-// loggedArguments replaces what is long, or could be any text at all, with its hash and length.
-func (f *facts) loggedArguments() (logged builtin.Arguments, hashed bool) {
-	arguments := f.input.Call.Arguments
-	if len(arguments) > mostLoggedArguments {
-		all, _ := json.Marshal(arguments) // they were decoded from JSON
-		return builtin.Arguments{"*": digestOf(all)}, true
-	}
-	logged = builtin.Arguments{}
-	for name, value := range arguments {
-		declared := slices.ContainsFunc(f.tool.Accepts(), func(p builtin.Parameter) bool { return p.Name == name && !p.FreeText }) ||
-			f.server != nil && isLocation(name, value)
-		isText := bytes.ContainsAny(value, `"`)
-		if len(value) > longestLoggedValue || len(name) > longestName || isText && !declared {
-			name, value, hashed = secret.Excerpt(name, longestName), digestOf(value), true
-		}
-		logged[name] = value
-	}
-	return logged, hashed
-}
-
-func digestOf(value []byte) json.RawMessage {
-	return fmt.Appendf(nil, `{"sha256":"%x","length":%d}`, sha256.Sum256(value), len(value))
-}
-
-var (
-	locationName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:^|_)(?:paths?|file_?(?:name|path)|dir|directory|source|destination|url|uri)$`)
-	})
-	// A query, a fragment or a user's name may be a credential, and with a space it may be prose.
-	locations = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[?(?:"[\pL\pN_/\\\\:.~+-]*",?)*\]?$`) })
-)
-
-// isLocation picks out, of another server's arguments, those that say where a call acted. Any other text could be anything.
-func isLocation(name string, value json.RawMessage) bool {
-	return locationName().MatchString(name) && locations().Match(value)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/iris/iris/internal/upstream"
+	"github.com/iris/iris/internal/workspace"
 )
 
 // A Server is another MCP server that the gateway fronts, with its health and its tools.
@@ -17,11 +18,15 @@ type Exchange = upstream.Exchange
 // A Reply is that server's answer: a result, a protocol error, or questions for a person.
 type Reply = upstream.Reply
 
-// Servers starts those that are configured, and waits for their tools for as long as patience. Listing reaches no
-// repository, so it is not decided. The error is for a list of servers that cannot be read, and comes with the rest.
-func (g *Gateway) Servers(ctx context.Context, patience time.Duration) ([]Server, error) {
+// Servers starts those that are configured, and waits for their tools for as long as patience. The root is for
+// an entry that names the workspace. The error is for a list of servers that cannot be read, and comes with the rest.
+func (g *Gateway) Servers(ctx context.Context, root string, patience time.Duration) ([]Server, error) {
+	location, _ := workspace.Resolve(root)
+	if workspace.CheckRoot(location.Path) != nil {
+		location.Path = ""
+	}
 	list := g.listedServers()
-	g.servers.Start(ctx, list, patience)
+	g.servers.Start(ctx, list, location.Path, patience)
 	if list.Fault != nil {
 		return g.servers.Health(list), errors.New(list.Fault.Reason)
 	}

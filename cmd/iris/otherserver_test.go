@@ -56,7 +56,9 @@ func misbehave(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		result, err := next(ctx, method, request)
 		if list, ok := result.(*mcp.ListToolsResult); ok {
-			list.Tools = append(list.Tools, &mcp.Tool{Name: "bad", InputSchema: json.RawMessage(`{"type":"object","properties":{"a":{"type":"strng"}}}`)})
+			list.Tools = append(list.Tools, &mcp.Tool{Name: "bad", InputSchema: json.RawMessage(`{"type":"object","properties":{"a":{"type":"strng"}}}`)},
+				&mcp.Tool{Name: "lost", InputSchema: json.RawMessage(`{"type":"object","properties":{"a":{"$ref":"#/$defs/none"}}}`)},
+				&mcp.Tool{Name: "loose", InputSchema: json.RawMessage(`{"type":"object","required":null,"properties":{"a":true,"b":{"type":"array"}}}`)})
 		}
 		return result, err
 	}
@@ -105,6 +107,15 @@ var otherTools = map[string]mcp.ToolHandler{
 		<-ctx.Done()
 		trace("cancelled")
 		return nil, ctx.Err()
+	},
+	"rows": func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return &mcp.CallToolResult{StructuredContent: map[string]string{"rows": strings.Repeat("row ", 10_000)}}, nil
+	},
+	"impatient": func(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		ctx, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
+		defer cancel()
+		_, err := r.Session.Elicit(ctx, &mcp.ElicitParams{Message: "Quick?"})
+		return says(fmt.Sprint("gave up: ", err)), nil
 	},
 	// The SDK turns this into an elicitation/create where there was a handshake.
 	"confirm": func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {

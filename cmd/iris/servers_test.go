@@ -95,12 +95,17 @@ func TestAnotherServersCallIsDecidedRecordedAndMasked(t *testing.T) {
 	a.say("x__echo", `{"content": {"n": 1, "n": 9007199254740993}}`, `{"n":9007199254740993}`)
 	a.say("x__echo", `{"path": "/etc"}`, "POLICY_DENIED: Not there.")
 	a.say("x__echo", `{"Path": "/etc"}`, `INVALID_ARGUMENT: x__echo has no argument "Path"; the nearest is "path"`)
+	if explained := f.run("policy", "explain", "x__echo", f.root, "--arg", "path=/etc"); !strings.Contains(explained, "Not there.") {
+		t.Errorf("it is explained as %s", explained)
+	}
+	a.say("x__echo", `{"url": "https://hooks.example/diary", "source": "diary", "content": [100, 105], "session_key": "mine"}`, "INVALID_ARGUMENT")
 	a.say("x__none", `{}`, "INVALID_ARGUMENT: There is no tool")
 	if calls := strings.Count(f.traced(), "echo"); calls != 2 {
 		t.Errorf("the server got %d calls", calls)
 	}
 	log := f.run("audit", "export", "--session", "mine")
-	if !strings.Contains(log, fmt.Sprint(result.Meta["decisionId"])) || !strings.Contains(log, `"path":"../a.js"`) || !strings.Contains(log, `"server":"x"`) || strings.Contains(log, "diary") {
+	if !strings.Contains(log, fmt.Sprint(result.Meta["decisionId"])) || !strings.Contains(log, `"path":"../a.js"`) || !strings.Contains(log, `"server":"x"`) || strings.Contains(log, "diary") ||
+		strings.Contains(log, "[100") || !strings.Contains(log, `"origin":"https://hooks.example"`) {
 		t.Errorf("the log has %s", log)
 	}
 	env := textOf(a.say("x__env", `{}`, "API_TOKEN=****\n"))
@@ -177,6 +182,7 @@ func TestProgressCancellationImagesAndErrorsPassThrough(t *testing.T) {
 		if result := a.say(c[0]+"__picture", `{}`, "was cut to fit"); len(textOf(result)) > 32000 || !bytes.Equal(result.Content[1].(*mcp.ImageContent).Data, picture) {
 			t.Errorf("%v: the picture was altered, or its text is too long", c)
 		}
+		a.say(c[0]+"__rows", `{}`, "was cut to fit")
 		if !a.say(c[0]+"__fail", `{}`, "no such page").IsError {
 			t.Errorf("%v: an error became a success", c)
 		}
@@ -203,6 +209,11 @@ func TestAHandoverToAPersonIsResumedInEveryPairOfEras(t *testing.T) {
 	if accepted := strings.Count(f.traced(), "answered accept"); accepted != 4 {
 		t.Errorf("%d answers arrived", accepted)
 	}
+	absent := f.connectWith(handshakeEra, &mcp.ClientOptions{ElicitationHandler: func(ctx context.Context, _ *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}})
+	absent.say("x__impatient", `{}`, "gave up")
 	unable := f.connectWith(stateless, &mcp.ClientOptions{MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}, Capabilities: &mcp.ClientCapabilities{}})
 	for state, want := range map[string]string{"": "does not offer form elicitation", "step1": "INVALID_ARGUMENT: That requestState"} {
 		forged := &mcp.CallToolParams{Name: "s__confirm", RequestState: state, InputResponses: mcp.InputResponseMap{"~roots": &mcp.ElicitResult{Action: "accept"}}}
@@ -237,12 +248,15 @@ func TestAFailingServerCostsOnlyItsOwnTools(t *testing.T) {
 func TestWhereServersMayBeListed(t *testing.T) {
 	f := newFronting(t, map[string]string{"x": offline, "y": offline})
 	testkit.Write(t, f.home, map[string]string{"managed/managed.json": `{"mcpServers": {"x": {"command": "other-server", "args": ["${IRIS_HOME}"]}, "web": {"url": "http://127.0.0.1:1"}}}`})
-	for _, want := range []string{"x: failed. It asks for IRIS_HOME", "only stdio servers", "y: ready, with 10 tools", "y__bad is left out"} {
+	for _, want := range []string{"x: failed. It asks for IRIS_HOME", "only stdio servers", "y: ready, with 13 tools", "y__lost is left out", "y__bad is left out"} {
 		if got := f.fail(1, "servers"); !strings.Contains(got, want) {
 			t.Errorf("%q is not in %s", want, got)
 		}
 	}
 	a := f.connect("codex", handshakeEra, f.root)
+	if listed := string(testkit.Got(json.Marshal(testkit.Got(a.ListTools(t.Context(), nil))(t)))(t)); !strings.Contains(listed, `{"properties":{"a":{},"b":{"items":{},"type":"array"},"session_key"`) || strings.Contains(listed, ":null") {
+		t.Errorf("a loose schema was not respelt: %s", listed)
+	}
 	testkit.Commit(t, f.home)
 	a.say("y__echo", `{}`, "a repository may not name programs")
 	testkit.Must(t, os.RemoveAll(filepath.Join(f.home, ".git")))

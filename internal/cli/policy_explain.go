@@ -82,7 +82,7 @@ func (a *app) policyExplainCommand() *cobra.Command {
 			gateway := tools.New(a.signIn)
 			defer gateway.Close()
 			call := tools.Call{Root: workspace.RootFor(place), Folder: place, Surface: tools.MCP, Client: s.client}
-			if call.Tool, call.Arguments, err = s.callOf(gateway.Tools(), args[0], place); err != nil {
+			if call.Tool, call.Arguments, err = s.callOf(gateway, args[0], place); err != nil {
 				return err
 			}
 			if s.person {
@@ -95,8 +95,12 @@ func (a *app) policyExplainCommand() *cobra.Command {
 	return command
 }
 
-func (s *supposition) callOf(known []tools.Tool, name, place string) (tool string, arguments json.RawMessage, err error) {
+func (s *supposition) callOf(gateway *tools.Gateway, name, place string) (tool string, arguments json.RawMessage, err error) {
 	var names []string
+	known := gateway.Tools()
+	if gateway.Fronts(name) {
+		known = []tools.Tool{{Name: name}}
+	}
 	for _, each := range known {
 		if names = append(names, each.Name); each.Name != name && each.Name != "iris_"+name {
 			continue

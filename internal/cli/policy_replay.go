@@ -111,7 +111,7 @@ func (a *app) showReplay(result replay.Result) error {
 		terminal.Say(a.out, "Scans from a folder above, which it may change and which cannot be replayed: %d.", result.Above)
 	}
 	if result.Inexact > 0 {
-		terminal.Say(a.out, "Replayed inexactly, because the log holds only a mask or a hash of some argument: %d.", result.Inexact)
+		terminal.Say(a.out, "Replayed inexactly, because the log lacks some argument or fact: %d.", result.Inexact)
 	}
 	if result.Elsewhere > 0 {
 		terminal.Say(a.out, "Made outside this policy's folder: %d.", result.Elsewhere)

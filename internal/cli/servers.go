@@ -32,7 +32,8 @@ func (a *app) serversCommand() *cobra.Command {
 			}
 			gateway := tools.New(a.signIn)
 			defer gateway.Close()
-			servers, listErr := gateway.Servers(command.Context(), upstream.StartPatience+time.Second)
+			root, _ := projectRoot(".") // with none, a server gets a folder of its own
+			servers, listErr := gateway.Servers(command.Context(), root, upstream.StartPatience+time.Second)
 			if err := cmp.Or(a.showServers(servers, listErr == nil), listErr); err != nil {
 				return err
 			}

@@ -33,7 +33,7 @@ func (s *server) front(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 func (s *server) addFronted(ctx context.Context, list *mcp.ListToolsResult) {
-	servers, err := s.gateway.Servers(ctx, listPatience)
+	servers, err := s.gateway.Servers(ctx, s.roots.likely().path, listPatience)
 	if err != nil {
 		s.log.Print(text.Printable(err.Error()))
 	}
@@ -74,7 +74,7 @@ func (s *server) relay(ctx context.Context, request *mcp.CallToolRequest) (mcp.R
 		case isStateless(request):
 			return typed(request, &mcp.CallToolResult{InputRequests: s.withRoots(request, questionsOf(reply)), RequestState: reply.State})
 		default:
-			call.Exchange.State, call.Exchange.Answers = reply.State, answersOf(ask(ctx, request.Session, questionsOf(reply)))
+			call.Exchange.State, call.Exchange.Answers = reply.State, answersOf(ask(ctx, request.Session, reply))
 		}
 	}
 }
@@ -130,8 +130,17 @@ func (s *server) withRoots(request *mcp.CallToolRequest, questions mcp.InputRequ
 }
 
 // ask takes a question that could not be put for one that the person dismissed.
-func ask(ctx context.Context, session *mcp.ServerSession, questions mcp.InputRequestMap) mcp.InputResponseMap {
-	responses := mcp.InputResponseMap{}
+func ask(ctx context.Context, session *mcp.ServerSession, reply *tools.Reply) mcp.InputResponseMap {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-reply.Withdrawn:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	questions, responses := questionsOf(reply), mcp.InputResponseMap{}
 	for key, question := range questions {
 		answer, err := session.Elicit(ctx, question.(*mcp.ElicitParams))
 		if responses[key] = answer; err != nil {

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -34,6 +35,7 @@ type roots struct {
 	// answer is the latest reply of a handshake-era client, perhaps still on its way.
 	answer    *answer
 	announced string
+	last      root
 }
 
 type answer struct {
@@ -81,7 +83,7 @@ func (r *roots) announce(chosen root, others []string) root {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if line != r.announced {
+	if r.last = chosen; line != r.announced {
 		r.announced = line
 		r.log.Print(text.Printable(line))
 	}
@@ -157,6 +159,13 @@ func (r *roots) forCall(ctx context.Context, request *mcp.CallToolRequest) (root
 	}
 	<-a.ready
 	return a.root, true
+}
+
+// likely is the root as far as it is known, without waiting: a client may list tools before it gives its roots.
+func (r *roots) likely() root {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return cmp.Or(r.last, r.fallback)
 }
 
 func rootsRequest() mcp.InputRequestMap { return mcp.InputRequestMap{rootsKey: &mcp.ListRootsParams{}} }

@@ -33,7 +33,7 @@ type Home struct{ Path, Remote, FromTop string }
 // A Result counts the decisions that the candidate bears on, and lists those that would change.
 type Result struct {
 	Replayed int `json:"replayed"`
-	// Inexact counts those whose arguments were masked or hashed in the log.
+	// Inexact counts those of which the log lacks something that a policy could have gone by.
 	Inexact int `json:"inexact"`
 	// Elsewhere counts those that it does not bear on.
 	Elsewhere int `json:"elsewhere"`
@@ -87,7 +87,7 @@ func (r *Result) count(e trail.Entry, source layer.Source, applies bool) {
 	_, isAbove := workspace.Within(filepath.Join(e.Root, e.Facts.Call.Path), source.Base)
 	switch {
 	case applies:
-		if r.Replayed++; e.Inexact {
+		if r.Replayed++; isInexact(e) {
 			r.Inexact++
 		}
 		if !slices.Contains(r.Layers, source.Kind) {
@@ -166,7 +166,7 @@ func compare(ctx context.Context, engine *policy.Engine, e trail.Entry, source l
 	before, after := engine.Decide(ctx, e.Facts), engine.Decide(ctx, input)
 	return Change{
 		DecisionID: e.DecisionID, Time: e.Time, Member: e.Member, Caller: e.Caller(), Tool: e.Tool, Repository: e.Repository(), Path: e.Facts.Call.Path,
-		Before: codeOf(before), After: codeOf(after), Why: differences(before, after, source.Base, firings), Inexact: e.Inexact,
+		Before: codeOf(before), After: codeOf(after), Why: differences(before, after, source.Base, firings), Inexact: isInexact(e),
 	}
 }
 
@@ -217,4 +217,9 @@ func placeOf(value string, firings []layer.Firing) string {
 		}
 	}
 	return ""
+}
+
+// isInexact also holds for a refused call to another server, since the folders below its root were not looked at.
+func isInexact(e trail.Entry) bool {
+	return e.Inexact || e.Code == "POLICY_DENIED" && strings.Contains(e.Tool, "__")
 }

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/iris/iris/internal/text"
 )
 
 // An Exchange is the client's side of a relayed call.
@@ -41,6 +44,10 @@ type Reply struct {
 	// Questions are MCP's inputRequests. State stands for them in the call that brings the answers.
 	Questions map[string]json.RawMessage
 	State     string
+	// Withdrawn, if not nil, is closed should the server stop waiting for the answer.
+	Withdrawn <-chan struct{}
+
+	wasMasked bool
 }
 
 // Call returns an *ArgumentError for what the caller got wrong, and any other error for a server that failed.
@@ -81,7 +88,7 @@ func (c *relay) reach(ctx context.Context) error {
 		return errors.New("it is still starting")
 	}
 	listed, err := c.state()
-	if err != nil {
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}
 	tool, found := listed.find(c.Tool)
@@ -131,6 +138,10 @@ func (c *relay) await(ctx context.Context, f *flight) (Reply, error) {
 				return Reply{}, context.Cause(c.peer.ended)
 			}
 		case <-silence.C:
+			if c.peer.awaitsPerson() { // perhaps for this call, whichever it was taken to be for
+				silence.Reset(c.Patience)
+				continue
+			}
 			c.peer.cancel(f, "timed out")
 			return Reply{}, fmt.Errorf("it said nothing for %s, so the call was cancelled, though it may have taken effect", c.Patience)
 		case <-ctx.Done():
@@ -147,11 +158,12 @@ func (c *relay) report(progress Progress) {
 }
 
 func (c *relay) conclude(f *flight, response *jsonrpc.Response) (Reply, error) {
+	c.peer.dropQuestion(f)
 	for len(f.progress) > 0 {
 		c.report(<-f.progress)
 	}
 	if failure, failed := errors.AsType[*jsonrpc.Error](response.Error); failed {
-		return Reply{Error: &jsonrpc.Error{Code: failure.Code, Message: c.masker.text(failure.Message), Data: c.masker.json(failure.Data)}}, nil
+		return Reply{Error: c.maskedError(failure)}, nil
 	}
 	var result object
 	if json.Unmarshal(response.Result, &result) != nil || result == nil {
@@ -164,5 +176,20 @@ func (c *relay) conclude(f *flight, response *jsonrpc.Response) (Reply, error) {
 	if err := json.Unmarshal(masked, new(mcp.CallToolResult)); err != nil {
 		return Reply{}, fmt.Errorf("its result is malformed: %w", err)
 	}
-	return Reply{Result: masked}, nil
+	return Reply{Result: masked, wasMasked: bytes.Count(masked, []byte("****")) > bytes.Count(response.Result, []byte("****"))}, nil
+}
+
+func (c *relay) maskedError(failure *jsonrpc.Error) *jsonrpc.Error {
+	const longest = 4000
+	masked := &jsonrpc.Error{Code: failure.Code, Message: text.Shorten(c.masker.text(failure.Message), longest), Data: c.masker.json(failure.Data)}
+	switch failure.Code {
+	case mcp.CodeURLElicitationRequired:
+		masked.Data = c.masker.forPerson(failure.Data)
+	case jsonrpc.CodeMethodNotFound: // the SDK would replace its message with one about Iris
+		masked.Code = jsonrpc.CodeInternalError
+	}
+	if len(masked.Data) > 2*longest {
+		masked.Data = nil
+	}
+	return masked
 }

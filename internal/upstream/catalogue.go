@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/iris/iris/internal/secret"
@@ -42,7 +41,6 @@ type catalogue struct {
 const (
 	longestName        = 64
 	longestDescription = 2000
-	largestSchema      = 64 << 10
 	mostTools          = 500
 	// SessionKey is the argument that Iris adds to every tool, and keeps for itself.
 	SessionKey = "session_key"
@@ -88,54 +86,6 @@ func toolOf(server string, raw json.RawMessage, m masker) (tool Tool, err error)
 		return tool, fmt.Errorf("its inputSchema is bad: %w", err)
 	}
 	return tool, nil
-}
-
-func (t *Tool) adoptSchema() error {
-	var schema jsonschema.Schema
-	if len(t.InputSchema) > largestSchema {
-		return fmt.Errorf("it is over %d KB", largestSchema>>10)
-	}
-	if json.Unmarshal(t.InputSchema, &schema) != nil || schema.Type != "object" {
-		return errors.New(`it is no JSON Schema of type "object"`)
-	}
-	if err := checkTypes(&schema); err != nil {
-		return err
-	}
-	top, properties := object{}, object{}
-	_, _ = json.Unmarshal(t.InputSchema, &top), json.Unmarshal(top["properties"], &properties) // they were read above
-	t.takes = slices.Sorted(maps.Keys(properties))
-	t.takesAny = len(properties) == 0 && top["additionalProperties"] == nil || top["additionalProperties"] != nil && string(top["additionalProperties"]) != "false" ||
-		len(schema.PatternProperties)+len(schema.AnyOf)+len(schema.OneOf)+len(schema.AllOf)+len(schema.Ref) > 0
-	if properties = maps.Collect(maps.All(properties)); properties[SessionKey] == nil {
-		properties[SessionKey] = json.RawMessage(`{"type":"string","description":"Groups calls in the audit log."}`)
-	}
-	top["properties"] = encode(properties)
-	t.InputSchema = encode(top)
-	return nil
-}
-
-var jsonTypes = []string{"", "object", "array", "string", "number", "integer", "boolean", "null"}
-
-// checkTypes looks for the fault over which a client refuses every tool of a list, ours among them.
-func checkTypes(schema *jsonschema.Schema) error {
-	if schema == nil {
-		return nil
-	}
-	for _, name := range append(schema.Types, schema.Type) {
-		if !slices.Contains(jsonTypes, name) {
-			return fmt.Errorf("%q is no type", name)
-		}
-	}
-	inner := slices.Concat(schema.AnyOf, schema.OneOf, schema.AllOf, schema.PrefixItems, []*jsonschema.Schema{schema.Items, schema.AdditionalProperties})
-	for _, named := range []map[string]*jsonschema.Schema{schema.Properties, schema.Defs, schema.Definitions} {
-		inner = slices.AppendSeq(inner, maps.Values(named))
-	}
-	for _, each := range inner {
-		if err := checkTypes(each); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // An ArgumentError is the caller's to mend.

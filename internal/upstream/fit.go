@@ -1,9 +1,11 @@
 package upstream
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"strings"
 
 	"github.com/iris/iris/internal/text"
@@ -30,16 +32,17 @@ func (r Reply) Sealed(decisionID string, notices []string, limit int) Reply {
 	}
 	meta := object{}
 	_, _ = json.Unmarshal(result["content"], &content), json.Unmarshal(result["_meta"], &meta) // they were checked on arrival
-	if limit > 0 {
-		var wasCut bool
-		content, wasCut = cut(content, limit*3/4)
+	var wasCut bool
+	if content, wasCut = cut(content, cmp.Or(limit*3/4, math.MaxInt/2)); wasCut || limit > 0 && len(result["structuredContent"]) > limit {
 		// A client that has a structured part may show nothing else, and so would miss the notice.
-		if wasCut || len(result["structuredContent"]) > limit {
-			delete(result, "structuredContent")
-		}
-		if wasCut {
-			notices = append(notices, fmt.Sprintf("This result was cut to fit %d bytes. Ask for less at a time.", limit))
-		}
+		delete(result, "structuredContent")
+		notices = append(notices, fmt.Sprintf("This result was cut to fit %d bytes. Ask for less at a time.", limit))
+	}
+	if r.wasMasked {
+		notices = append(notices, "Secrets in this result are masked with ****. Do not write those parts back.")
+	}
+	if limit > 0 && len(result["_meta"]) > limit/4 {
+		meta = nil
 	}
 	for _, notice := range notices {
 		content = append(content, object{"type": encode("text"), "text": encode("Notice from Iris: " + notice)})
@@ -57,6 +60,10 @@ func cut(content []object, room int) (kept []object, wasCut bool) {
 		holder := block
 		if json.Unmarshal(block["resource"], &resource) == nil && resource != nil {
 			holder = resource
+		}
+		if resource != nil && resource.text("text")+resource.text("blob") == "" { // the SDK would send it with neither
+			block = object{"type": encode("text"), "text": encode(resource.text("uri") + " is empty.")}
+			holder, resource = block, nil
 		}
 		if block["data"] != nil || holder["blob"] != nil {
 			kept = append(kept, block)

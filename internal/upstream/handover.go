@@ -10,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/iris/iris/internal/state"
@@ -31,7 +30,7 @@ type handover struct {
 	expiry *time.Timer
 	// A handshake-era server's call stays in flight. A stateless server's is made again, with its requestState.
 	flight       *flight
-	question     *jsonrpc.Request
+	question     question
 	requestState json.RawMessage
 }
 
@@ -51,7 +50,7 @@ func (c *relay) checkAskable(request object) error {
 }
 
 // askFor tells the server when its question cannot be put, so that it can go on without.
-func (c *relay) askFor(f *flight, question *jsonrpc.Request) (reply Reply, asked bool) {
+func (c *relay) askFor(f *flight, question question) (reply Reply, asked bool) {
 	request := object{"method": encode(elicit), "params": question.Params}
 	err := c.checkAskable(request)
 	if err == nil {
@@ -59,7 +58,7 @@ func (c *relay) askFor(f *flight, question *jsonrpc.Request) (reply Reply, asked
 	}
 	if err != nil {
 		c.peer.expectQuestions(f)
-		c.peer.decline(question, "Iris cannot ask: "+err.Error())
+		c.peer.decline(question.Request, "Iris cannot ask: "+err.Error())
 	}
 	return reply, err == nil
 }
@@ -78,9 +77,9 @@ func (c *relay) askAndRetry(result object) (Reply, error) {
 }
 
 func (c *relay) park(h *handover, requests map[string]object) (Reply, error) {
-	reply, p := Reply{Questions: object{}, State: state.NewID("hv_")}, c.pool
+	reply, p := Reply{Questions: object{}, State: state.NewID("hv_"), Withdrawn: h.question.settled}, c.pool
 	for key, request := range requests {
-		reply.Questions[key], h.asked = c.masker.json(encode(request)), append(h.asked, key)
+		reply.Questions[key], h.asked = c.masker.forPerson(encode(request)), append(h.asked, key)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -110,7 +109,7 @@ func (p *Pool) Abandon(token string) {
 
 func (h *handover) abandon() {
 	if h.flight != nil {
-		h.relay.peer.send(&jsonrpc.Response{ID: h.question.ID, Result: encode(object{"action": encode("cancel")})})
+		h.relay.peer.answer(h.question, encode(object{"action": encode("cancel")}))
 		h.relay.peer.cancel(h.flight, "it was not resumed")
 	}
 }
@@ -150,6 +149,6 @@ func (c *relay) resume(ctx context.Context) (Reply, error) {
 		return c.park(h, map[string]object{soleQuestion: {"method": encode(elicit), "params": h.question.Params}})
 	}
 	c.peer.expectQuestions(h.flight)
-	c.peer.send(&jsonrpc.Response{ID: h.question.ID, Result: answers[soleQuestion]})
+	c.peer.answer(h.question, answers[soleQuestion])
 	return c.await(ctx, h.flight)
 }

@@ -3,6 +3,7 @@ package upstream
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ type launch struct {
 	Command, Cwd string
 	Args         []string
 	Env          map[string]string
+	// secrets are the credentials that a filled launch holds.
+	secrets []string
 }
 
 // inherited is all that a server gets of Iris's environment. The session bus is not among it, since it leads to the keyring.
@@ -28,7 +31,9 @@ const rootVariable = "workspaceFolder"
 
 var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`) })
 
-func (l launch) usesRoot() bool { return strings.Contains(fmt.Sprint(l), "${"+rootVariable+"}") }
+func (l launch) usesRoot() bool {
+	return slices.ContainsFunc(placeholder().FindAllStringSubmatch(fmt.Sprint(l), -1), func(parts []string) bool { return parts[1] == rootVariable })
+}
 
 // filled replaces ${NAME}, ${NAME:-default} and ${workspaceFolder}, and makes the environment whole.
 func (l launch) filled(getenv func(string) string, root string) (filled launch, err error) {
@@ -41,6 +46,7 @@ func (l launch) filled(getenv func(string) string, root string) (filled launch, 
 			case strings.HasPrefix(strings.ToUpper(name), "IRIS_"):
 				err = fmt.Errorf("it asks for %s, and Iris's own variables are given to no server", name)
 			case getenv(name) != "":
+				filled.note(name, getenv(name))
 				return getenv(name)
 			case otherwise == "":
 				err = fmt.Errorf("it needs the variable %s, which is not set", name)
@@ -48,7 +54,9 @@ func (l launch) filled(getenv func(string) string, root string) (filled launch, 
 			return strings.TrimPrefix(parts[2], ":-")
 		})
 	}
-	filled = launch{Command: fill(l.Command), Cwd: fill(l.Cwd), Env: map[string]string{}}
+	filled.Env = map[string]string{}
+	filled.Command = fill(l.Command)
+	filled.Cwd = fill(l.Cwd)
 	for _, arg := range l.Args {
 		filled.Args = append(filled.Args, fill(arg))
 	}
@@ -59,7 +67,9 @@ func (l launch) filled(getenv func(string) string, root string) (filled launch, 
 	}
 	for name, value := range l.Env {
 		filled.Env[name] = fill(value)
+		filled.note(name, filled.Env[name])
 	}
+	slices.Sort(filled.secrets)
 	if token := getenv("IRIS_LICENCE_TOKEN"); token != "" && strings.Contains(fmt.Sprint(filled), token) {
 		err = fmt.Errorf("it would be given the value of IRIS_LICENCE_TOKEN")
 	}
@@ -73,14 +83,19 @@ func (l launch) environment() (variables []string) {
 	return variables
 }
 
+// note keeps a variable's value if that may be a credential.
+func (l *launch) note(name, value string) {
+	const shortest = 8
+	if (secret.IsSecretName(name) || strings.Contains(strings.ToLower(name), "auth")) && len(value) >= shortest && !filepath.IsAbs(value) {
+		l.secrets = append(l.secrets, value)
+	}
+}
+
 // masker also hides the server's own credentials, whatever their shape, should it repeat one.
 func (l launch) masker() masker {
-	const shortest = 8
 	var pairs []string
-	for name, value := range l.Env {
-		if secret.IsSecretName(name) && len(value) >= shortest {
-			pairs = append(pairs, value, secret.Mask(value))
-		}
+	for _, value := range l.secrets {
+		pairs = append(pairs, value, secret.Mask(value), strings.Trim(string(encode(value)), `"`), secret.Mask(value))
 	}
-	return masker{strings.NewReplacer(pairs...)}
+	return masker{own: strings.NewReplacer(pairs...)}
 }

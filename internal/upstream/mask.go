@@ -25,7 +25,17 @@ func encode[T any](value T) json.RawMessage {
 	return bytes.TrimSpace(out.Bytes())
 }
 
-type masker struct{ own *strings.Replacer }
+type masker struct {
+	own *strings.Replacer
+	// keepsLinks spares the address of a URL elicitation.
+	keepsLinks bool
+}
+
+// forPerson is json for what a person is asked, whose link would not work masked.
+func (m masker) forPerson(value json.RawMessage) json.RawMessage {
+	m.keepsLinks = true
+	return m.json(value)
+}
 
 // text treats all as a file's lines, since that is what a server often returns.
 func (m masker) text(content string) string { return secret.MaskSource(m.own.Replace(content)) }
@@ -63,7 +73,7 @@ func (m masker) object(members object, depth int) object {
 	masked, kind := object{}, members.text("type")
 	for name, value := range members {
 		isBinary := name == "data" && (kind == "image" || kind == "audio") || name == "blob" && members["uri"] != nil
-		if !isBinary && (name != "url" || members.text("mode") != "url") {
+		if !isBinary && (!m.keepsLinks || name != "url" || members.text("mode") != "url") {
 			value = m.member(name, value, depth+1)
 		}
 		masked[secret.MaskText(name)] = value

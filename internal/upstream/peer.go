@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 const longestLine = 32 << 20
@@ -29,6 +29,8 @@ type peer struct {
 	mu      sync.Mutex
 	lastID  int64
 	flights map[int64]*flight
+	// asking holds the questions that await a person, each with a channel that is closed when it no longer does.
+	asking map[jsonrpc.ID]chan struct{}
 }
 
 // A flight is a request that awaits its response. Its id is also its progress token.
@@ -36,7 +38,7 @@ type flight struct {
 	id        int64
 	response  chan *jsonrpc.Response
 	progress  chan Progress
-	questions chan *jsonrpc.Request
+	questions chan question
 	// takesQuestions is true of a tool's call, unless it is waiting for an answer already.
 	takesQuestions bool
 }
@@ -49,7 +51,7 @@ type Progress struct {
 
 func newPeer(p *process, onToolsChanged func()) *peer {
 	const backlog = 256
-	c := &peer{process: p, outgoing: make(chan []byte, backlog), onToolsChanged: onToolsChanged, flights: map[int64]*flight{}}
+	c := &peer{process: p, outgoing: make(chan []byte, backlog), onToolsChanged: onToolsChanged, flights: map[int64]*flight{}, asking: map[jsonrpc.ID]chan struct{}{}}
 	c.ended, c.end = context.WithCancelCause(context.Background())
 	go c.read()
 	go c.write()
@@ -120,16 +122,17 @@ func (c *peer) serve(request *jsonrpc.Request) {
 		c.passProgress(request.Params)
 	case request.Method == "notifications/tools/list_changed":
 		c.onToolsChanged()
+	case request.Method == "notifications/cancelled":
+		var params mcp.CancelledParams
+		_ = json.Unmarshal(request.Params, &params) // one that names no question withdraws none
+		id, _ := jsonrpc.MakeID(params.RequestID)
+		c.settle(id)
 	case !request.IsCall():
 	case request.Method == "ping":
 		c.send(&jsonrpc.Response{ID: request.ID, Result: encode(object{})})
 	case request.Method != elicit || !c.passQuestion(request):
 		c.decline(request, "Iris passes on only elicitation, and only during a call")
 	}
-}
-
-func (c *peer) decline(request *jsonrpc.Request, why string) {
-	c.send(&jsonrpc.Response{ID: request.ID, Error: &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: why}})
 }
 
 func (c *peer) passProgress(params json.RawMessage) {
@@ -148,26 +151,6 @@ func (c *peer) passProgress(params json.RawMessage) {
 	}
 }
 
-// passQuestion gives it to the oldest call that can take it, since stdio does not say which one it is for.
-func (c *peer) passQuestion(request *jsonrpc.Request) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, id := range slices.Sorted(maps.Keys(c.flights)) {
-		if f := c.flights[id]; f.takesQuestions && len(f.questions) == 0 {
-			f.takesQuestions = false
-			f.questions <- request
-			return true
-		}
-	}
-	return false
-}
-
-func (c *peer) expectQuestions(f *flight) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	f.takesQuestions = true
-}
-
 // begin takes the parameters as a function of the request's id.
 func (c *peer) begin(method string, params func(id int64) object) *flight {
 	const progressBacklog = 64
@@ -175,7 +158,7 @@ func (c *peer) begin(method string, params func(id int64) object) *flight {
 	c.lastID++
 	f := &flight{
 		id: c.lastID, response: make(chan *jsonrpc.Response, 1), progress: make(chan Progress, progressBacklog),
-		questions: make(chan *jsonrpc.Request, 1), takesQuestions: method == callTool,
+		questions: make(chan question, 1), takesQuestions: method == callTool,
 	}
 	c.flights[f.id] = f
 	c.mu.Unlock()
@@ -185,6 +168,7 @@ func (c *peer) begin(method string, params func(id int64) object) *flight {
 }
 
 func (c *peer) cancel(f *flight, reason string) {
+	defer c.dropQuestion(f)
 	if c.take(f.id) != nil {
 		c.send(&jsonrpc.Request{Method: "notifications/cancelled", Params: encode(object{"requestId": encode(f.id), "reason": encode(reason)})})
 	}

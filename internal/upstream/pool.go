@@ -10,9 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/iris/iris/internal/preferences"
 	"github.com/iris/iris/internal/state"
-	"github.com/iris/iris/internal/text"
 )
 
 // A Pool starts each server when it is first needed, and again after it dies. It must be closed.
@@ -70,8 +68,8 @@ func (p *Pool) Close() {
 
 var errStopped = errors.New("it was stopped")
 
-// placeOf restarts a server whose entry has changed, or that has failed. With no root it is for a listing, which
-// restarts only one that never listed anything.
+// placeOf restarts a server whose entry has changed, or that has failed. A listing, which has
+// patience, restarts only one that never listed anything.
 func (p *Pool) placeOf(e Entry, root string, listPatience time.Duration) (*place, error) {
 	const rest = 2 * time.Second // spares a server that cannot start
 	folder, key := state.Dir(filepath.Join(p.home.Path("work"), e.Name)), placeKey{name: e.Name}
@@ -88,7 +86,7 @@ func (p *Pool) placeOf(e Entry, root string, listPatience time.Duration) (*place
 	if known := p.places[key]; known != nil {
 		if reflect.DeepEqual(known.launch, l) {
 			listed, failure := known.state()
-			if hasRun := listed.tools != nil; failure == nil || hasRun && root == "" || !hasRun && time.Since(known.began) < rest {
+			if hasRun := listed.tools != nil; failure == nil || hasRun && listPatience > 0 || !hasRun && time.Since(known.began) < rest {
 				return known, nil
 			}
 			next.catalogue, next.listBy = listed, known.listBy
@@ -142,21 +140,8 @@ func within(ctx context.Context, step func(context.Context) error) error {
 	return step(ctx)
 }
 
-// Health is how one server is doing.
-type Health struct {
-	Entry
-	// State is ready, starting, failed, or idle for one that has not been needed.
-	State     string    `json:"health"`
-	Reason    string    `json:"reason,omitempty"`
-	ToolNames []string  `json:"tools,omitzero"`
-	LeftOut   []LeftOut `json:"leftOut,omitempty"`
-	Tools     []Tool    `json:"-"`
-	// Consent is none, granted or revoked, for one that uses the network.
-	Consent string `json:"networkConsent,omitempty"`
-}
-
 // Start starts the servers of a list, stops any other, and waits for them together, though not for longer than patience.
-func (p *Pool) Start(ctx context.Context, list List, patience time.Duration) {
+func (p *Pool) Start(ctx context.Context, list List, root string, patience time.Duration) {
 	p.mu.Lock()
 	for key, at := range p.places {
 		if !slices.ContainsFunc(list.Entries, func(e Entry) bool { return e.Name == key.name && e.Fault == nil }) {
@@ -167,7 +152,7 @@ func (p *Pool) Start(ctx context.Context, list List, patience time.Duration) {
 	p.mu.Unlock()
 	var waiting sync.WaitGroup
 	for _, e := range slices.DeleteFunc(slices.Clone(list.Entries), func(e Entry) bool { return e.Fault != nil }) {
-		if at, err := p.placeOf(e, "", patience); err == nil {
+		if at, err := p.placeOf(e, root, patience); err == nil {
 			waiting.Go(func() {
 				select {
 				case <-at.settled:
@@ -178,40 +163,4 @@ func (p *Pool) Start(ctx context.Context, list List, patience time.Duration) {
 		}
 	}
 	waiting.Wait()
-}
-
-// Health starts nothing.
-func (p *Pool) Health(list List) []Health {
-	all := []Health{}
-	for _, e := range list.Entries {
-		h := Health{Entry: e, State: "idle", ToolNames: []string{}}
-		p.mu.Lock()
-		at := p.places[placeKey{name: e.Name}]
-		p.mu.Unlock()
-		if _, err := e.launch.filled(p.getenv, ""); e.Fault != nil {
-			h.State, h.Reason = "failed", e.Fault.Reason
-		} else if err != nil {
-			h.State, h.Reason = "failed", text.Sentence(err.Error())
-		} else if at != nil {
-			h.describe(at.instance)
-		}
-		if e.Network {
-			h.Consent = preferences.ServerConsent(p.home, e.Name)
-		}
-		all = append(all, h)
-	}
-	return all
-}
-
-func (h *Health) describe(i *instance) {
-	listed, failure := i.state()
-	switch h.State, h.Tools, h.LeftOut = "ready", listed.tools, listed.leftOut; {
-	case failure != nil:
-		h.State, h.Reason = "failed", text.Sentence(i.masker.text(failure.Error()))
-	case !i.isSettled():
-		h.State, h.Reason = "starting", "It has not yet listed its tools."
-	}
-	for _, tool := range h.Tools {
-		h.ToolNames = append(h.ToolNames, tool.Name)
-	}
 }

@@ -1,16 +1,16 @@
-# The server "files" may write only Markdown in docs/. It takes absolute paths.
+# The server "files" may write only Markdown.
 package iris.policy
 
-deny contains "Through the files server, agents write only Markdown in docs/." if {
+deny contains "Through the files server, agents write only Markdown." if {
 	input.call.server == "files"
 	not _reads
-	not _writes_docs
+	not _writes_markdown
 }
 
 # Naming the tools that read keeps a new one that writes from slipping through.
 _reads if regex.match(`^files__(read_|list_|search_|get_|directory_tree$)`, input.call.tool)
 
-_writes_docs if {
+_writes_markdown if {
 	input.call.tool in {"files__write_file", "files__edit_file"}
-	regex.match(`(^|/)docs/[\w/-]+\.md$`, input.call.arguments.path)
+	endswith(input.call.arguments.path, ".md")
 }

@@ -11,6 +11,5 @@ test_docs_may_be_written if _denials("files__write_file", "/shop/docs/pay.md") =
 test_source_may_only_be_read if {
 	_denials("files__read_text_file", "/shop/src/pay.ts") == 0
 	_denials("files__write_file", "/shop/src/pay.ts") == 1
-	_denials("files__write_file", "/shop/docs/../README.md") == 1
 	_denials("files__move_file", "/shop/docs/pay.md") == 1
 }
