@@ -102,7 +102,7 @@ func (s *Store) factsOf(current signIn, readErr error) Facts {
 			facts.CredentialIn = "file"
 		}
 	}
-	switch claims, err := current.verify(t); {
+	switch claims, err := s.verifyOnce(current, t); {
 	case current.Revoked:
 		facts.Verification = verificationRevoked
 	case current.Licence == "" && current.Method == methodMachine:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/iris/iris/entitlement"
@@ -70,11 +71,35 @@ func (s *Store) adopt(file state.File[signIn], current signIn) error {
 	return clockFile.Write(s.home, clockMark{Wall: s.wall(), Guarded: s.wall()})
 }
 
+func (current signIn) keysOf(t trust, issuer string) (entitlement.Keys, error) {
+	if issuer == localIssuer {
+		return current.Keys, t.managed.admit(issuer)
+	}
+	return t.keysOf(issuer)
+}
+
 func (current signIn) verify(t trust) (entitlement.Claims, error) {
-	return entitlement.Verify(current.Licence, func(issuer string) (entitlement.Keys, error) {
-		if issuer == localIssuer {
-			return current.Keys, t.managed.admit(issuer)
+	return entitlement.Verify(current.Licence, func(issuer string) (entitlement.Keys, error) { return current.keysOf(t, issuer) })
+}
+
+// verified is a licence whose signature held under some keys.
+type verified struct {
+	licence string
+	keys    entitlement.Keys
+	claims  entitlement.Claims
+}
+
+// verifyOnce spares each call the arithmetic of a signature. Which keys are trusted is still asked every time.
+func (s *Store) verifyOnce(current signIn, t trust) (entitlement.Claims, error) {
+	if last := s.lastVerified.Load(); last != nil && last.licence == current.Licence {
+		if keys, err := current.keysOf(t, last.claims.Issuer); err == nil && reflect.DeepEqual(keys, last.keys) {
+			return last.claims, nil
 		}
-		return t.keysOf(issuer)
-	})
+	}
+	claims, err := current.verify(t)
+	if err == nil {
+		keys, _ := current.keysOf(t, claims.Issuer) // it has just given them
+		s.lastVerified.Store(&verified{current.Licence, keys, claims})
+	}
+	return claims, err
 }

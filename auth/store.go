@@ -6,6 +6,7 @@ package auth
 import (
 	"cmp"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/iris/iris/internal/state"
@@ -33,6 +34,7 @@ type Store struct {
 	getenv          func(string) string
 	auditHead       func() string
 	refreshInterval time.Duration
+	lastVerified    *atomic.Pointer[verified]
 }
 
 // Open returns the Store for a state folder. Nothing is created until there is something to keep.
@@ -40,6 +42,7 @@ func Open(options Options) *Store {
 	s := &Store{
 		home: state.Dir(options.Home), managedDir: cmp.Or(options.ManagedDir, platformManagedDir()),
 		now: options.Now, getenv: options.Getenv, auditHead: options.AuditHead, refreshInterval: refreshInterval,
+		lastVerified: new(atomic.Pointer[verified]),
 	}
 	if s.getenv == nil {
 		s.getenv = os.Getenv

@@ -16,6 +16,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/metrics"
 	opa "github.com/open-policy-agent/opa/v1/rego"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
+	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/iris/iris/internal/term"
 	"github.com/iris/iris/rego"
@@ -96,7 +97,10 @@ func (e *Engine) evaluate(ctx context.Context, input Input) (Decision, error) {
 	if err != nil {
 		return Decision{}, err
 	}
-	results, err := query.Eval(ctx, opa.EvalParsedInput(value.Value), opa.EvalMetrics(metrics.NoOp()))
+	// Left to itself, OPA starts a goroutine for each evaluation to watch the context.
+	cancel := topdown.NewCancel()
+	defer context.AfterFunc(ctx, cancel.Cancel)()
+	results, err := query.Eval(ctx, opa.EvalParsedInput(value.Value), opa.EvalMetrics(metrics.NoOp()), opa.EvalExternalCancel(cancel))
 	if err != nil {
 		return Decision{}, err
 	}

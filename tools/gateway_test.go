@@ -10,11 +10,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/iris/iris/entitlement"
+	"github.com/iris/iris/internal/heap"
 	"github.com/iris/iris/internal/status"
 	"github.com/iris/iris/internal/testkit"
 	"github.com/iris/iris/policy"
@@ -273,11 +275,20 @@ func TestSavedConsentReachesThePolicy(t *testing.T) {
 
 // BenchmarkGateway is a whole call but for the tool: facts, decision and both audit records.
 func BenchmarkGateway(t *testing.B) {
-	b := newBench(t, files{"src/a.js": "", ".irisconfig.json": `{"teamProjectId": "web"}`}).pro()
+	heap.Relax()
+	b := newBench(t, files{"src/a.js": "", ".irisconfig.json": `{"teamProjectId": "web"}`, policyFile: rules(
+		`deny contains "No." if { input.call.agent; input.call.writes; startswith(input.call.path, "db/migrations/") }`,
+		`withhold contains "customers/**" if input.call.agent`, `read_only contains "db/migrations/**"`,
+	)}).pro()
 	testkit.Commit(t, b.root)
 	b.replaceRun(func(context.Context, *grant.Grant, builtin.Arguments) (builtin.Result, error) { return said{}, nil })
 	decoded[said](t, b.call("iris_check", `{"path": "src/a.js"}`))
+	var took []time.Duration
 	for t.Loop() {
+		started := time.Now()
 		b.call("iris_check", `{"path": "src/a.js"}`)
+		took = append(took, time.Since(started))
 	}
+	slices.Sort(took)
+	t.ReportMetric(took[len(took)/2].Seconds()*1000, "p50-ms")
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"github.com/iris/iris/internal/state"
 )
 
 const (
@@ -36,7 +38,7 @@ func linkOf(line []byte) (link, bool) {
 // readHead returns false if the head is missing or damaged.
 func (l *Log) readHead() (link, bool) {
 	var head link
-	raw, err := os.ReadFile(l.dir.Path(headName))
+	raw, err := state.ReadFile(l.dir.Path(headName))
 	if err != nil || json.Unmarshal(raw, &head) != nil || len(head.Hash) != len(origin.Hash) {
 		return origin, false
 	}
@@ -48,7 +50,7 @@ func (l *Log) writeHead(head link) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.OpenFile(l.dir.Path(headName), os.O_WRONLY|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(l.dir.Path(headName), os.O_WRONLY|os.O_CREATE|state.Unpolled, 0o600)
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,8 @@ type Log struct {
 	segmentBytes int64
 	// queue spares this process's goroutines from polling the file lock.
 	queue sync.Mutex
+	// left is where this process's last append ended.
+	left position
 }
 
 // Open returns the log of a state folder. Nothing is created until the first record.
@@ -82,6 +84,7 @@ func (l *Log) append(record Record, synced bool) error {
 	if err := l.write(at, lines, synced); err != nil {
 		return err
 	}
+	l.left = position{segment: at.segment, tail: tail{end: at.end + int64(len(lines))}, last: at.last}
 	return l.writeHead(at.last)
 }
 
@@ -95,6 +98,12 @@ type position struct {
 
 func (l *Log) findEnd() (position, error) {
 	head, headFound := l.readHead()
+	// With the head and the file's length as we left them, nobody has written since.
+	if head == l.left.last && l.left.end < l.segmentBytes {
+		if info, err := os.Stat(l.dir.Path(l.left.segment)); err == nil && info.Size() == l.left.end {
+			return l.left, nil
+		}
+	}
 	names, err := l.segments()
 	if err != nil {
 		return position{}, err
@@ -134,7 +143,7 @@ func (at position) recoveries(session string) []Record {
 
 // write puts lines over any torn bytes. What a failed write leaves is torn in its turn.
 func (l *Log) write(at position, lines []byte, synced bool) error {
-	file, err := os.OpenFile(l.dir.Path(at.segment), os.O_WRONLY|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(l.dir.Path(at.segment), os.O_WRONLY|os.O_CREATE|state.Unpolled, 0o600)
 	if err != nil {
 		return err
 	}

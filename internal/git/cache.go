@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/iris/iris/internal/state"
 )
 
 // A Cache remembers each repository's Head for as long as the files that define it stay the same,
@@ -72,7 +74,7 @@ func (d gitDirs) stamp(top string) string {
 			stamp.WriteByte(0)
 			return ""
 		}
-		content, _ := os.ReadFile(filepath.Join(path...))
+		content, _ := state.ReadFile(filepath.Join(path...))
 		stamp.Write(append(content, 0))
 		return strings.TrimSpace(string(content))
 	}

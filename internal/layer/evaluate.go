@@ -81,7 +81,9 @@ func (c *compiled) run(ctx context.Context, input policy.Input, options []opa.Ev
 	if err != nil {
 		return nil, err
 	}
-	results, err := c.query.Eval(ctx, append(options, opa.EvalParsedInput(value.Value), opa.EvalMetrics(metrics.NoOp()))...)
+	cancel := topdown.NewCancel()
+	defer context.AfterFunc(ctx, cancel.Cancel)()
+	results, err := c.query.Eval(ctx, append(options, opa.EvalExternalCancel(cancel), opa.EvalParsedInput(value.Value), opa.EvalMetrics(metrics.NoOp()))...)
 	if err == nil && len(results) != 1 {
 		err = errors.New("its result is undefined")
 	}

@@ -13,6 +13,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/iris/iris/internal/state"
@@ -107,7 +108,7 @@ func (f Files) addEntry(dir, name string, entry fs.DirEntry, options ReadOptions
 	case err != nil || !info.Mode().IsRegular():
 		return &Fault{name, 1, "it is not a regular file"}
 	}
-	file, err := os.DirFS(dir).Open(name)
+	file, err := os.OpenFile(filepath.Join(dir, name), os.O_RDONLY|state.Unpolled, 0)
 	if err != nil {
 		return &Fault{name, 1, "it cannot be read: " + errors.Unwrap(err).Error()}
 	}

@@ -2,6 +2,7 @@
 package state
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -63,6 +64,22 @@ func IsAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
 }
 
+// Unpolled is a flag for opening a file. Without it, Go makes four more system calls to find that it cannot poll the file.
+const Unpolled = syscall.O_NONBLOCK
+
+// ReadFile is os.ReadFile for the small files that each call reads.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|Unpolled, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	const usual = 4 << 10
+	content := bytes.NewBuffer(make([]byte, 0, usual))
+	_, err = content.ReadFrom(file)
+	return content.Bytes(), err
+}
+
 // Lock excludes other processes and goroutines until unlock is called.
 func (d Dir) Lock(name string) (unlock func(), err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
@@ -72,7 +89,7 @@ func (d Dir) Lock(name string) (unlock func(), err error) {
 
 // LockContext is Lock for a caller with its own patience.
 func (d Dir) LockContext(ctx context.Context, name string) (unlock func(), err error) {
-	lock := flock.New(d.Path(name))
+	lock := flock.New(d.Path(name), flock.SetFlag(os.O_CREATE|os.O_RDWR|Unpolled))
 	_, err = lock.TryLockContext(ctx, lockRetry)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = d.Ensure(); err == nil {
@@ -114,17 +131,21 @@ type File[T any] struct {
 // Read returns the file's content, or the zero T if there is no such file.
 func (f File[T]) Read(d Dir) (T, error) {
 	var content T
-	raw, err := os.ReadFile(d.Path(f.Name))
+	raw, err := ReadFile(d.Path(f.Name))
 	if IsAbsent(err) {
 		return content, nil
 	}
 	if err != nil {
 		return content, err
 	}
-	var header struct {
+	header := struct {
 		Version int `json:"v"`
+	}{f.Version}
+	if !bytes.HasPrefix(raw, fmt.Appendf(nil, `{"v":%d,`, f.Version)) {
+		header.Version = 0
+		err = json.Unmarshal(raw, &header)
 	}
-	if err = json.Unmarshal(raw, &header); err == nil && header.Version != f.Version {
+	if err == nil && header.Version != f.Version {
 		return content, fmt.Errorf("%s has format version %d, and this Iris reads version %d", d.Path(f.Name), header.Version, f.Version)
 	}
 	if err == nil {

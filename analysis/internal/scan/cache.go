@@ -33,7 +33,7 @@ func (c cache) get(key string) (s summary, found bool) {
 		return s, false
 	}
 	path := c.shard(key).Path(key)
-	raw, _ := os.ReadFile(path)
+	raw, _ := state.ReadFile(path)
 	sum, content, _ := bytes.Cut(raw, []byte(" "))
 	document, rest, _ := bytes.Cut(content, []byte("\n"))
 	details, rest, _ := bytes.Cut(rest, []byte("\n"))
