@@ -22,13 +22,16 @@ import (
 	"github.com/iris/iris/rego"
 )
 
-// An Engine decides calls. It is safe for concurrent use, and compiles its policy on first use.
+// An Engine decides calls. It is safe for concurrent use.
 type Engine struct {
 	query func() (opa.PreparedEvalQuery, error)
 }
 
 // NewEngine returns an Engine for the built-in policy.
-func NewEngine() *Engine { return &Engine{query: builtinQuery} }
+func NewEngine() *Engine {
+	go builtinQuery() //nolint:errcheck // compiled while the first call gathers its facts, which then gets any error
+	return &Engine{query: builtinQuery}
+}
 
 // Digest identifies the built-in policy.
 func (*Engine) Digest() string { return builtinDigest() }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -173,6 +174,9 @@ func (a *app) present(answer tools.Result, show func() error) error {
 		if err := show(); err != nil {
 			return err
 		}
+	}
+	if !bytes.Contains(answer.JSON, []byte(`"notices":`)) { // a long result is not read again for nothing
+		return nil
 	}
 	var envelope struct{ Notices []string }
 	err := json.Unmarshal(answer.JSON, &envelope)

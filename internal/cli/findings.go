@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -25,28 +27,31 @@ func (a *app) showFindings(findings []report.Finding, skipped []report.Skipped, 
 		}
 		counts[f.Path][f.Severity.Rank()]++
 	}
+	out := bufio.NewWriter(a.out)
+	defer out.Flush()
 	for _, file := range slices.SortedFunc(maps.Keys(byFile), func(a, b string) int { return cmp.Or(slices.Compare(counts[b], counts[a]), cmp.Compare(a, b)) }) {
 		slices.SortStableFunc(byFile[file], func(a, b report.Finding) int { return a.Line - b.Line })
-		a.showFile(fromHere(file), byFile[file])
+		a.showFile(out, fromHere(file), byFile[file])
 	}
 	for _, file := range skipped {
-		terminal.Say(a.out, "Skipped %s: %s.", fromHere(file.Path), file.Reason)
+		terminal.Say(out, "Skipped %s: %s.", fromHere(file.Path), file.Reason)
 	}
 }
 
-func (a *app) showFile(path string, findings []report.Finding) {
+func (a *app) showFile(out io.Writer, path string, findings []report.Finding) {
+	name := a.paint(bold, path)
 	lineWidth, severityWidth, ruleWidth := len(strconv.Itoa(findings[len(findings)-1].Line)), 0, 0
 	for _, f := range findings {
 		severityWidth, ruleWidth = max(severityWidth, len(f.Severity)), max(ruleWidth, len(f.Rule))
 	}
 	for i, f := range findings {
-		terminal.Say(a.out, "%s:%-*d  %s  %-*s  %s", a.paint(bold, path), lineWidth, f.Line,
+		terminal.Say(out, "%s:%-*d  %s  %-*s  %s", name, lineWidth, f.Line,
 			a.paint(severityStyles[f.Severity], fmt.Sprintf("%-*s", severityWidth, f.Severity)), ruleWidth, f.Rule, f.Message)
 		if f.Excerpt != "" && (i+1 == len(findings) || findings[i+1].Line != f.Line) {
-			terminal.Say(a.out, "    %s", a.paint(faint, "│ "+strings.ReplaceAll(f.Excerpt, "\t", " ")))
+			terminal.Say(out, "    %s", a.paint(faint, "│ "+strings.ReplaceAll(f.Excerpt, "\t", " ")))
 		}
 	}
-	terminal.Say(a.out, "")
+	terminal.Say(out, "")
 }
 
 // pathsFromHere spells paths from the working directory, so that a terminal can open them. A leading

@@ -3,10 +3,10 @@ package handle
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"regexp"
-	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -31,16 +31,12 @@ type Baseline struct {
 }
 
 // SaveBaseline returns the baseline's id.
-func (s *Store) SaveBaseline(b Baseline, body []byte, byServer bool) (string, error) {
+func (s *Store) SaveBaseline(b Baseline, writeBody func(io.Writer) error, byServer bool) (string, error) {
 	if b.Version, b.ID = baselineVersion, state.NewID(baselinePrefix); byServer {
 		b.Server = s.announce()
 	}
 	s.baselines.Prune(b.ID, baselineLife)
-	header, err := json.Marshal(b)
-	if err != nil {
-		return "", err
-	}
-	return b.ID, s.baselines.WriteDisposable(b.ID, slices.Concat(header, []byte("\n"), body))
+	return b.ID, s.baselines.Stream(b.ID, func(w io.Writer) error { return errors.Join(json.NewEncoder(w).Encode(b), writeBody(w)) })
 }
 
 // Baseline returns one that is known, and gives its body to read if that is not nil.

@@ -2,12 +2,14 @@
 package state
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/user"
@@ -69,15 +71,20 @@ const Unpolled = syscall.O_NONBLOCK
 
 // ReadFile is os.ReadFile for the small files that each call reads.
 func ReadFile(path string) ([]byte, error) {
+	const usual = 2 << 10
+	return ReadInto(bytes.NewBuffer(make([]byte, 0, usual)), path)
+}
+
+// ReadInto is ReadFile with a buffer to use again.
+func ReadInto(buffer *bytes.Buffer, path string) ([]byte, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|Unpolled, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	const usual = 4 << 10
-	content := bytes.NewBuffer(make([]byte, 0, usual))
-	_, err = content.ReadFrom(file)
-	return content.Bytes(), err
+	buffer.Reset()
+	_, err = buffer.ReadFrom(file)
+	return buffer.Bytes(), err
 }
 
 // Lock excludes other processes and goroutines until unlock is called.
@@ -183,15 +190,29 @@ func (f File[T]) Remove(d Dir) error {
 
 // WriteDurable replaces a file atomically, and returns once the new content is on disk.
 func (d Dir) WriteDurable(name string, content []byte) error {
-	return d.replace(name, content, (*os.File).Sync)
+	return d.replace(name, func(file *os.File) error {
+		_, err := file.Write(content)
+		return errors.Join(err, file.Sync())
+	})
 }
 
 // WriteDisposable replaces a file atomically but does not wait for the disk, which suits a cache.
 func (d Dir) WriteDisposable(name string, content []byte) error {
-	return d.replace(name, content, func(*os.File) error { return nil })
+	return d.replace(name, func(file *os.File) error {
+		_, err := file.Write(content)
+		return err
+	})
 }
 
-func (d Dir) replace(name string, content []byte, settle func(*os.File) error) error {
+// Stream is WriteDisposable for content that is too large to hold.
+func (d Dir) Stream(name string, write func(io.Writer) error) error {
+	return d.replace(name, func(file *os.File) error {
+		buffered := bufio.NewWriterSize(file, 64<<10)
+		return errors.Join(write(buffered), buffered.Flush())
+	})
+}
+
+func (d Dir) replace(name string, fill func(*os.File) error) error {
 	temp, err := os.CreateTemp(string(d), ".new-*")
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = d.Ensure(); err == nil {
@@ -201,8 +222,7 @@ func (d Dir) replace(name string, content []byte, settle func(*os.File) error) e
 	if err != nil {
 		return err
 	}
-	_, err = temp.Write(content)
-	if err = errors.Join(err, settle(temp), temp.Close()); err == nil {
+	if err = errors.Join(fill(temp), temp.Close()); err == nil {
 		err = os.Rename(temp.Name(), d.Path(name))
 	}
 	if err != nil {

@@ -11,6 +11,9 @@ import (
 // Printable spells out the characters that could move a terminal's cursor, start a new line or
 // reorder what is shown.
 func Printable(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '#' }) {
+		return s
+	}
 	var out strings.Builder
 	for _, r := range s {
 		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {

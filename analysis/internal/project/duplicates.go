@@ -20,19 +20,14 @@ type place struct {
 // Duplicates returns, for each file, a hit for every block that also stands elsewhere among them.
 // It sorts the windows once, so its time is close to linear however often a block repeats.
 func Duplicates(paths []string, prints []Fingerprint) [][]rules.Hit {
-	var places []place
-	for file, windows := range prints {
-		for i := range windows.len() {
-			places = append(places, place{windows.at(i).hash, int32(file), int32(i)})
-		}
-	}
+	places := repeatedPlaces(prints)
 	slices.SortFunc(places, func(a, b place) int {
 		if a.hash != b.hash {
 			return cmp.Compare(a.hash, b.hash)
 		}
 		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.window, b.window))
 	})
-	twins := make([][]pair, len(prints))
+	twins := make([][]pairing, len(prints))
 	for len(places) > 0 {
 		alike := 1
 		for alike < len(places) && places[alike].hash == places[0].hash {
@@ -40,18 +35,51 @@ func Duplicates(paths []string, prints []Fingerprint) [][]rules.Hit {
 		}
 		for _, each := range places[:alike] {
 			if twin, ok := twinOf(each, prints, places[0], places[alike-1]); ok {
-				twins[each.file] = append(twins[each.file], pair{prints[each.file].at(int(each.window)), twin})
+				twins[each.file] = append(twins[each.file], pairing{each.window, twin.file, twin.window})
 			}
 		}
 		places = places[alike:]
 	}
 	hits := make([][]rules.Hit, len(prints))
 	for file := range twins {
-		for _, block := range blocksOf(twins[file]) {
+		pairs := make([]pair, len(twins[file]))
+		for i, p := range twins[file] {
+			pairs[i] = pair{prints[file].at(int(p.window)), place{file: p.twinFile, window: p.twinWindow}}
+		}
+		for _, block := range blocksOf(pairs) {
 			hits[file] = append(hits[file], block.hit(file, paths, prints))
 		}
 	}
 	return hits
+}
+
+// A pairing is a pair in as little room as will do, since a large tree can have millions.
+type pairing struct{ window, twinFile, twinWindow int32 }
+
+// repeatedPlaces leaves out most of the windows that stand only once, by counting part of each hash.
+func repeatedPlaces(prints []Fingerprint) []place {
+	const slotsPerWindow, mixer = 4, 0x9e3779b97f4a7c15
+	total := 0
+	for _, windows := range prints {
+		total += windows.len()
+	}
+	counts := make([]uint8, slotsPerWindow*total+1)
+	countOf := func(w window) *uint8 { return &counts[(w.hash*mixer>>32)%uint64(len(counts))] }
+	for _, windows := range prints {
+		for i := range windows.len() {
+			count := countOf(windows.at(i))
+			*count = min(*count+1, 2)
+		}
+	}
+	places := make([]place, 0, total)
+	for file, windows := range prints {
+		for i := range windows.len() {
+			if w := windows.at(i); *countOf(w) > 1 {
+				places = append(places, place{w.hash, int32(file), int32(i)})
+			}
+		}
+	}
+	return places
 }
 
 // twinOf picks a copy that does not overlap the window itself, as a run of like statements does.

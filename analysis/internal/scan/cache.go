@@ -28,12 +28,12 @@ func (c cache) shard(key string) state.Dir { return state.Dir(state.Dir(c).Path(
 func checksum(content []byte) []byte { return fmt.Appendf(nil, "%08x", crc32.ChecksumIEEE(content)) }
 
 // An entry is a checksum, a space, the summary's JSON, its details and its shape on a line each, and its fingerprint.
-func (c cache) get(key string) (s summary, found bool) {
+func (c cache) get(key string, buffer *bytes.Buffer) (s summary, found bool) {
 	if c == "" {
 		return s, false
 	}
 	path := c.shard(key).Path(key)
-	raw, _ := state.ReadFile(path)
+	raw, _ := state.ReadInto(buffer, path)
 	sum, content, _ := bytes.Cut(raw, []byte(" "))
 	document, rest, _ := bytes.Cut(content, []byte("\n"))
 	details, rest, _ := bytes.Cut(rest, []byte("\n"))
@@ -44,7 +44,7 @@ func (c cache) get(key string) (s summary, found bool) {
 	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > touchLag {
 		_ = os.Chtimes(path, time.Time{}, time.Now())
 	}
-	s.Details, s.Shape, s.Fingerprint = details, shape, bytes.Clone(fingerprint)
+	s.Details, s.Shape, s.Fingerprint = details, bytes.Clone(shape), bytes.Clone(fingerprint) // a scan keeps these two, and not the entry
 	return s, true
 }
 

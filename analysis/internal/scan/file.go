@@ -105,7 +105,7 @@ func (s *fileScan) run(ctx context.Context, c candidate) (o outcome) {
 func (s *fileScan) summarise(ctx context.Context, c candidate, source []byte) outcome {
 	digest := sha256.Sum256(source)
 	key := keyOf(fmt.Sprint(c.isText, " ", c.path), digest, s.encoded[c.settings])
-	result, cached := s.cache.get(key)
+	result, cached := s.cache.get(key, &cmp.Or(c.room, &room{}).entry)
 	if !cached {
 		answer, err := s.workers.run(ctx, job{Path: c.path, Source: source, Settings: *c.settings, AsText: c.isText})
 		if err != nil {
@@ -153,7 +153,8 @@ func readRaw(files fs.FS, c candidate) ([]byte, error) {
 	if c.isText {
 		limit, tooLarge = maxTextBytes, errTextTooLarge
 	}
-	var raw bytes.Buffer
+	raw := &cmp.Or(c.room, &room{}).source
+	raw.Reset()
 	if info.Size() > maxSourceBytes {
 		_, _ = raw.ReadFrom(io.LimitReader(file, headerBytes))
 		if _, err := text.Decode(raw.Bytes()); err != nil || info.Size() > limit {

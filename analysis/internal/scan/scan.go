@@ -85,8 +85,11 @@ func (s *Scanner) analyse(ctx context.Context, request Request, w *walk, finish 
 	// Twice the workers, so that the next file is read while one is parsed.
 	for range min(2*cap(s.workers.slots), len(w.candidates)) {
 		s.running.Go(func() {
+			var own room
 			for i := next.Add(1) - 1; i < int64(len(w.candidates)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				outcomes <- each.run(ctx, w.candidates[i])
+				c := w.candidates[i]
+				c.room = &own
+				outcomes <- each.run(ctx, c)
 			}
 		})
 	}

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -19,7 +20,11 @@ type candidate struct {
 	named bool
 	// isText says that it is in no language, and is searched for secrets alone.
 	isText bool
+	// room, if set, is where its bytes and its cache entry are read to. Both are then valid until the next file's turn.
+	room *room
 }
+
+type room struct{ source, entry bytes.Buffer }
 
 // A walk sorts the files below a folder into candidates, skipped and excluded, without reading any.
 type walk struct {

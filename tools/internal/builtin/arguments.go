@@ -53,11 +53,11 @@ func (p Parameter) MarshalJSON() ([]byte, error) {
 const MaxScanSeconds = 900
 
 var (
-	pathParameter       = Parameter{Name: "path", Type: "string", Description: "A file or folder, from the root or absolute. The default is the whole workspace."}
-	cursorParameter     = Parameter{Name: "cursor", Type: "string", Description: "The nextCursor of the result before, for the next page."}
+	pathParameter       = Parameter{Name: "path", Type: "string", Description: "A file or folder, from the root or absolute. The default is the root."}
+	cursorParameter     = Parameter{Name: "cursor", Type: "string", Description: "The nextCursor of the page before."}
 	maxSecondsParameter = Parameter{
 		Name: "max_seconds", Type: "number", Maximum: MaxScanSeconds,
-		Description: "Stop after this long with partial: true. The next call carries on from there.",
+		Description: "Stop then, with partial: true. The next call carries on.",
 	}
 	sessionKeyParameter = Parameter{Name: SessionKey, Type: "string", Description: "Groups calls in the audit log."}
 )

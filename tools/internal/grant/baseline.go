@@ -1,11 +1,12 @@
 package grant
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/gob"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -34,6 +35,28 @@ type baseline struct {
 	Settings map[string]string
 }
 
+// write encodes the Kept one by one, since gob holds a whole value in memory.
+func (b baseline) write(w io.Writer) error {
+	encoder, kept := gob.NewEncoder(w), b.Kept
+	b.Kept = nil
+	err := errors.Join(encoder.Encode(b), encoder.Encode(len(kept)))
+	for _, record := range kept {
+		err = cmp.Or(err, encoder.Encode(record))
+	}
+	return err
+}
+
+func (b *baseline) read(r io.Reader) error {
+	decoder, count := gob.NewDecoder(r), 0
+	err := errors.Join(decoder.Decode(b), decoder.Decode(&count))
+	for b.Kept = (analysis.Snapshot{}); count > 0 && err == nil; count-- {
+		record := b.Kept[""]
+		err = decoder.Decode(&record)
+		b.Kept[record.Path] = record
+	}
+	return err
+}
+
 // Plan plans for the target, and keeps in the snapshot what a baseline needs of it.
 func (g *Grant) Plan(ctx context.Context, keep analysis.Snapshot) (report.Scan, report.Plan, error) {
 	if _, err := g.Target(); err != nil {
@@ -49,10 +72,9 @@ func (g *Grant) Plan(ctx context.Context, keep analysis.Snapshot) (report.Scan, 
 func (g *Grant) TakeBaseline(ctx context.Context, scanned analysis.Snapshot, mostOthers int) string {
 	taken := time.Now()
 	b, err := g.survey(ctx, scanned, mostOthers)
-	var body bytes.Buffer
 	var id string
-	if err = cmp.Or(err, ctx.Err(), gob.NewEncoder(&body).Encode(b)); err == nil {
-		id, err = g.terms.Handles.SaveBaseline(handle.Baseline{Place: g.place(), Taken: taken}, body.Bytes(), g.terms.IsServer)
+	if err = cmp.Or(err, ctx.Err()); err == nil {
+		id, err = g.terms.Handles.SaveBaseline(handle.Baseline{Place: g.place(), Taken: taken}, b.write, g.terms.IsServer)
 	}
 	if err != nil {
 		g.Notify(fmt.Sprintf("No baseline could be taken (%v), so a verification can only compare with git's HEAD.", err))

@@ -2,6 +2,7 @@ package grant
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -32,8 +33,31 @@ func (g *Grant) Open(name string) (fs.File, error) {
 	return readOnly{file}, nil
 }
 
-// ReadDir implements fs.ReadDirFS, and leaves out what is withheld.
+// ReadDir implements fs.ReadDirFS, and leaves out what is withheld. It keeps listings for the rest of the call.
 func (g *Grant) ReadDir(name string) ([]fs.DirEntry, error) {
+	if known, listed := g.listings.Load(name); listed {
+		return slices.Clone(known.([]fs.DirEntry)), nil
+	}
+	entries, err := g.list(name)
+	if err == nil && g.listed.Add(int64(len(entries))) < mostEntriesHeld {
+		g.listings.Store(name, slices.Clone(entries))
+	}
+	return entries, err
+}
+
+const mostEntriesHeld = 100_000
+
+// listAhead lists a tree from its far end, while a scan lists it from the start.
+func (g *Grant) listAhead(ctx context.Context, dir string) {
+	entries, _ := g.ReadDir(dir) // the scan reports what cannot be listed
+	for _, entry := range slices.Backward(entries) {
+		if entry.IsDir() && ctx.Err() == nil && g.listed.Load() < mostEntriesHeld {
+			g.listAhead(ctx, path.Join(dir, entry.Name()))
+		}
+	}
+}
+
+func (g *Grant) list(name string) ([]fs.DirEntry, error) {
 	folder, resolved, err := g.open(name)
 	if err != nil {
 		return nil, &fs.PathError{Op: "readdir", Path: name, Err: err}

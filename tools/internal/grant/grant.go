@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/iris/iris/analysis"
@@ -66,6 +67,9 @@ type Grant struct {
 	// root is nil when the decision allows no reading.
 	root    *os.Root
 	lookups *lookup.Session
+	// listings holds each folder's entries, by its path.
+	listings sync.Map
+	listed   atomic.Int64
 
 	mu sync.Mutex
 	// entered holds open folders by their path, until the Grant is closed.
@@ -102,6 +106,7 @@ func (g *Grant) Close() {
 		_ = dir.Close()
 	}
 	g.entered = nil
+	g.listings.Clear()
 	g.lookups.Close()
 }
 

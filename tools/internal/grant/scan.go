@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/iris/iris/analysis"
@@ -60,6 +61,13 @@ func (g *Grant) Scan(ctx context.Context, options ScanOptions) (report.Scan, err
 			content, err := g.readStart(name)
 			return err == nil && head.Holds(g.fromTop(repository.Top, name), content)
 		}
+	}
+	if target.IsFolder() {
+		var listing sync.WaitGroup
+		ahead, stop := context.WithCancel(ctx)
+		defer listing.Wait()
+		defer stop()
+		listing.Go(func() { g.listAhead(ahead, target.Path) })
 	}
 	return g.terms.Analyser.Scan(ctx, request)
 }

@@ -2,8 +2,6 @@ package grant
 
 import (
 	"context"
-	"encoding/gob"
-	"io"
 	"io/fs"
 	"math"
 	"path"
@@ -79,7 +77,7 @@ func (g *Grant) recall(id string) (b baseline, taken time.Time, err error) {
 		}
 		return baseline{Top: repository.Top, Commit: repository.Head.Commit}, taken, nil
 	}
-	header, known := g.terms.Handles.Baseline(id, func(body io.Reader) error { return gob.NewDecoder(body).Decode(&b) })
+	header, known := g.terms.Handles.Baseline(id, b.read)
 	if !known || header.Root != g.terms.View.Root {
 		return b, taken, &Refusal{Code: "BASELINE_UNKNOWN", Message: UnknownBaseline, Remedy: NewBaseline}
 	}
