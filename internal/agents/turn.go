@@ -53,7 +53,7 @@ func ReadTurnEnd(in io.Reader) (TurnEnd, error) {
 	}
 	err := readPayload(in, &payload)
 	end := TurnEnd{
-		Transcript: cmp.Or(payload.Transcript, payload.CamelTranscript), Forced: payload.LoopCount, Interrupted: payload.Status == "aborted" || payload.Status == "error",
+		Transcript: cmp.Or(payload.Transcript, payload.CamelTranscript), Forced: max(payload.LoopCount, 0), Interrupted: payload.Status == "aborted" || payload.Status == "error",
 		Folders: slices.DeleteFunc(append(payload.Roots, payload.Cwd), func(folder string) bool { return folder == "" }),
 	}
 	if payload.Active || payload.CamelActive {

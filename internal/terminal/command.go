@@ -30,6 +30,10 @@ func Execute(root *cobra.Command) error {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
+	// The flag package adds this to each switch, which buries its name.
+	const noise = "[=true|false]"
+	cobra.AddTemplateFunc("plain", strings.NewReplacer(noise, strings.Repeat(" ", len(noise))).Replace)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages |", "FlagUsages | plain |"))
 	return root.ExecuteContext(ctx)
 }
 
