@@ -79,6 +79,7 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 			}
 		}
 		m := machine{t: t, program: "iris", home: dir + "/state"}
+		testkit.Write(t, m.home, map[string]string{clockOffsetFile: "10000h"}) // its licence has long expired
 		wantText(t, m.run("audit", "report", "--since", "2000-01-01"), "Amounts are whole cents.")
 		root := testkit.Dir(t, map[string]string{"a.js": ""})
 		wantText(t, m.run("status", "--format", "json"), `"email": "dev@acme.example"`, `"networkConsent": "granted"`, `"networkConsent": "revoked"`, `"collectsAudit": true`)

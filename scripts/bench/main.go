@@ -108,12 +108,18 @@ func (b *bench) calls() {
 }
 
 func (b *bench) gateway() {
-	var p50 float64
-	output := b.run(".", "go", "test", "./tools", "-run", "^$", "-bench", "Gateway", "-benchtime", "5000x").output
-	if _, err := fmt.Sscan(regexp.MustCompile(`[\d.]+ p50-ms`).FindString(output), &p50); err != nil {
-		b.fail(fmt.Errorf("the gateway's benchmark printed %s", output))
+	var p50s sample
+	output := b.run(".", "go", "test", "./tools", "-run", "^$", "-bench", "Gateway", "-benchtime", "3000x", "-count", fmt.Sprint(*rounds)).output
+	for _, found := range regexp.MustCompile(`([\d.]+) p50-ms`).FindAllStringSubmatch(output, -1) {
+		p50, err := time.ParseDuration(found[1] + "ms")
+		p50s = append(p50s, p50)
+		b.fail(err)
 	}
-	b.row("The gateway's own cost, at p50", fmt.Sprintf("%.2f ms", p50), "", "Under 1 ms", p50 < 1)
+	if len(p50s) == 0 {
+		b.fail(fmt.Errorf("the gateway's benchmark printed %s", output))
+		return
+	}
+	b.row("The gateway's own cost, at p50", fmt.Sprintf("%s, from %s to %s", p50s, sample{slices.Min(p50s)}, sample{slices.Max(p50s)}), "", "Under 1 ms", p50s.median() < time.Millisecond)
 }
 
 // scale copies the tree, so every block of it is a duplicate: the worst case for the checks across files.
