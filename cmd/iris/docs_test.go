@@ -27,7 +27,8 @@ var commandOf = map[string]string{
 func referenceOf(t *testing.T, tool *mcp.Tool) string {
 	var schema jsonschema.Schema
 	testkit.Must(t, json.Unmarshal(testkit.Got(json.Marshal(tool.InputSchema))(t), &schema))
-	page := fmt.Sprintf("\n## `%s`\n\n`iris %s`, with [these results](results.md#%[1]s).\n\n%[3]s\n\n| Argument | Type | Meaning |\n|---|---|---|\n", tool.Name, commandOf[tool.Name], tool.Description)
+	var page strings.Builder
+	fmt.Fprintf(&page, "\n## `%s`\n\n`iris %s`, with [these results](results.md#%[1]s).\n\n%[3]s\n\n| Argument | Type | Meaning |\n|---|---|---|\n", tool.Name, commandOf[tool.Name], tool.Description)
 	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
 		property := schema.Properties[name]
 		kind := property.Type
@@ -40,18 +41,19 @@ func referenceOf(t *testing.T, tool *mcp.Tool) string {
 		if kind == "array" && property.Items == nil || commandOf[tool.Name] == "" {
 			t.Errorf("%s has no command, or its %s has no items", tool.Name, name)
 		}
-		page += fmt.Sprintf("| `%s` | %s | %s |\n", name, kind, property.Description)
+		fmt.Fprintf(&page, "| `%s` | %s | %s |\n", name, kind, property.Description)
 	}
-	return page
+	return page.String()
 }
 
 func TestTheToolReferenceIsThatOfTheServer(t *testing.T) {
 	const file = "../../docs/tools.md"
 	list := testkit.Got(newMachine(t).connect("test", stateless, t.TempDir()).ListTools(t.Context(), nil))(t)
-	page := "# Tools\n\n<!-- Generated from the server's list by `go test ./cmd/iris -update`. -->\n\nThese are the tools as an agent is given them. [Agents](agents.md#calls) says what all calls have in common.\n"
+	parts := []string{"# Tools\n\n<!-- Generated from the server's list by `go test ./cmd/iris -update`. -->\n\nThese are the tools as an agent is given them. [Agents](agents.md#calls) says what all calls have in common.\n"}
 	for _, tool := range list.Tools {
-		page += referenceOf(t, tool)
+		parts = append(parts, referenceOf(t, tool))
 	}
+	page := strings.Join(parts, "")
 	if *update {
 		testkit.Must(t, os.WriteFile(file, []byte(page), 0o644))
 	}

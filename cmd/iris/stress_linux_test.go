@@ -103,7 +103,7 @@ func (s *stress) try(c stressCall, random *rand.Rand) {
 		s.sure.Add(1)
 	}
 	// A file in the hands of a killed worker is named as not analysed, by a call that was allowed.
-	if strings.Contains(got, "parser-failed") && !(strings.ToUpper(wanted[0]) == wanted[0] && strings.ToUpper(wanted[1]) == wanted[1]) {
+	if strings.Contains(got, "parser-failed") && strings.Contains(wanted[0]+wanted[1], `"`) {
 		s.lostWorker.Add(1)
 	} else if !strings.Contains(got, wanted[0]) && !strings.Contains(got, wanted[1]) {
 		s.t.Errorf("%s %s: want %q, got %.600s", c.tool, c.arguments, wanted, got)

@@ -130,7 +130,7 @@ func (l *Log) findEnd() (position, error) {
 func (at position) recoveries(session string) []Record {
 	var records []Record
 	add := func(recovery Recovery) {
-		records = append(records, Record{Type: TypeRecovery, Session: session, Recovery: &recovery})
+		records = append(records, Record{Type: typeRecovery, Session: session, Recovery: &recovery})
 	}
 	if len(at.torn) > 0 {
 		add(Recovery{Reason: "a torn last line was dropped", DroppedBytes: len(at.torn), DroppedSHA256: hashOf(at.torn)})

@@ -108,7 +108,7 @@ func (l *Log) Prune(session string, cut Cut) (Pruning, error) {
 	if err != nil || pruning.Records == 0 {
 		return pruning, err
 	}
-	if err := l.AppendSynced(Record{Type: TypePrune, Session: session, Prune: &pruning}); err != nil {
+	if err := l.AppendSynced(Record{Type: typePrune, Session: session, Prune: &pruning}); err != nil {
 		return Pruning{}, err
 	}
 	return pruning, l.removeThrough(last)

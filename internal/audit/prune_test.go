@@ -53,8 +53,8 @@ func TestPruningCoversNoTampering(t *testing.T) {
 	if v := mustVerify(t, log); v.OK || v.Break.Seq != 3 {
 		t.Errorf("a record past those pruned was removed: %+v", v)
 	}
-	mustAppend(t, log, Record{Type: TypePrune, Prune: &Pruning{Through: 9999}})
-	mustAppend(t, log, Record{Type: TypePrune, Prune: &Pruning{Through: 3, Hash: origin.Hash}})
+	mustAppend(t, log, Record{Type: typePrune, Prune: &Pruning{Through: 9999}})
+	mustAppend(t, log, Record{Type: typePrune, Prune: &Pruning{Through: 3, Hash: origin.Hash}})
 	if mustVerify(t, log).OK {
 		t.Error("a made-up record of pruning accounts for it")
 	}

@@ -16,8 +16,8 @@ const (
 	TypeDecision = "decision"
 	TypeOutcome  = "outcome"
 	TypeAuth     = "auth"
-	TypeRecovery = "recovery"
-	TypePrune    = "prune"
+	typeRecovery = "recovery"
+	typePrune    = "prune"
 )
 
 // A Record is one line of the log. The log itself sets Version, Seq, Prev and Time.

@@ -160,7 +160,7 @@ func (v *verifier) meetsCheckpoints(seq uint64, prev, hash string) bool {
 }
 
 func (v *verifier) note(seq uint64, recordType string, pruning Pruning) {
-	if recordType == TypeRecovery {
+	if recordType == typeRecovery {
 		v.Recoveries++
 	}
 	if pruning.Through == 0 || pruning.Through >= seq || pruning.Through == v.First-1 && pruning.Hash != v.firstPrev && pruning.Broken == "" {

@@ -18,8 +18,8 @@ import (
 	"github.com/iris/iris/policy"
 )
 
-// Patience is how long the layers of one decision may take together, once they are compiled.
-const Patience = 250 * time.Millisecond
+// layersPatience is how long the layers of one decision may take together, once they are compiled.
+const layersPatience = 250 * time.Millisecond
 
 // A verdict holds each rule's values, by its name.
 type verdict map[string][]string
@@ -36,7 +36,7 @@ func (c *compiled) faultAt(rule, reason string) *Fault {
 // evaluate returns when the time is up, even if one built-in is still at work.
 func (c *compiled) evaluate(patience time.Duration, input policy.Input, options ...opa.EvalOption) (verdict, *Fault) {
 	const mostStuck = 2
-	late := c.faultAt("", fmt.Sprintf("evaluating it took more than %s", Patience))
+	late := c.faultAt("", fmt.Sprintf("evaluating it took more than %s", layersPatience))
 	if c.stuck.Load() >= mostStuck {
 		return nil, late
 	}

@@ -20,8 +20,8 @@ import (
 	"github.com/iris/iris/internal/text"
 )
 
-// MaxBytes bounds one layer's files, without its tests.
-const MaxBytes = 1 << 20
+// maxBytes bounds one layer's files, without its tests.
+const maxBytes = 1 << 20
 
 // Files are a policy's, as text, by their paths from its folder.
 type Files map[string]string
@@ -55,7 +55,7 @@ func (f Files) Add(name string, raw []byte) *Fault {
 			size += len(content)
 		}
 	}
-	if size > MaxBytes {
+	if size > maxBytes {
 		return &Fault{name, 1, "the policy is larger than 1 MB"}
 	}
 	decoded, err := text.Decode(raw)
@@ -113,7 +113,7 @@ func (f Files) addEntry(dir, name string, entry fs.DirEntry, options ReadOptions
 		return &Fault{name, 1, "it cannot be read: " + errors.Unwrap(err).Error()}
 	}
 	defer file.Close()
-	raw, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	raw, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
 	if err != nil {
 		return &Fault{name, 1, "it cannot be read: " + err.Error()}
 	}

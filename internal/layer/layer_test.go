@@ -141,7 +141,7 @@ func TestAPolicyIsTheSameHoweverItWasSaved(t *testing.T) {
 }
 
 func TestWhatCannotBeRead(t *testing.T) {
-	for want, content := range map[string]string{"larger than 1 MB": strings.Repeat("#", MaxBytes+1), "is a link": "-> /dev/null", "binary": "\x00\x01\x00\x00\x02"} {
+	for want, content := range map[string]string{"larger than 1 MB": strings.Repeat("#", maxBytes+1), "is a link": "-> /dev/null", "binary": "\x00\x01\x00\x00\x02"} {
 		if _, fault := Read(testkit.Dir(t, map[string]string{"a.rego": content}), ReadOptions{}); fault == nil || fault.File != "a.rego" || !strings.Contains(fault.Reason, want) {
 			t.Errorf("want %q, got %v", want, fault)
 		}

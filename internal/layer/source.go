@@ -76,7 +76,7 @@ func (j *Judge) fill(l *policy.Layer, s Source) *Fault {
 		if j.Firings != nil {
 			options = append(options, opa.EvalQueryTracer(trace))
 		}
-		v, fault := c.evaluate(Patience-j.spent, input, options...)
+		v, fault := c.evaluate(layersPatience-j.spent, input, options...)
 		if j.spent += time.Since(started); fault != nil {
 			return fault
 		}

@@ -117,7 +117,7 @@ func Try(files Files) *Fault {
 	}
 	call := policy.Call{Tool: "iris_check", Server: "iris", Surface: "mcp", Agent: true, Scope: "file", Path: "a.js", Repository: true}
 	// A machine that is busy must not fail a policy that is sound.
-	v, fault := c.evaluate(4*Patience, policy.Input{Version: policy.InputVersion, Now: time.Now(), Call: call})
+	v, fault := c.evaluate(4*layersPatience, policy.Input{Version: policy.InputVersion, Now: time.Now(), Call: call})
 	if fault == nil {
 		fault = c.anchor(&policy.Layer{}, v, "/")
 	}

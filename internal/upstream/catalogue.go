@@ -42,8 +42,8 @@ const (
 	longestName        = 64
 	longestDescription = 2000
 	mostTools          = 500
-	// SessionKey is the argument that Iris adds to every tool, and keeps for itself.
-	SessionKey = "session_key"
+	// sessionKey is the argument that Iris adds to every tool, and keeps for itself.
+	sessionKey = "session_key"
 )
 
 func catalogueOf(server string, listed []json.RawMessage, m masker) (c catalogue) {
@@ -99,10 +99,10 @@ func (t Tool) accept(arguments object) (object, error) {
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
 		switch isAlike := slices.ContainsFunc(t.takes, func(own string) bool { return strings.EqualFold(own, name) }); {
 		case slices.Contains(t.takes, name):
-		case name == SessionKey || name == "wait_for_previous": // Gemini CLI adds the second to every tool
+		case name == sessionKey || name == "wait_for_previous": // Gemini CLI adds the second to every tool
 			continue
 		case isAlike || !t.takesAny:
-			names := append(slices.Clip(t.takes), SessionKey)
+			names := append(slices.Clip(t.takes), sessionKey)
 			return nil, &ArgumentError{
 				fmt.Sprintf("%s has no argument %q; the nearest is %q.", t.Name, secret.Excerpt(name, 60), text.Nearest(name, names)), "Its arguments are " + strings.Join(names, ", ") + ".",
 			}

@@ -117,7 +117,7 @@ func (h *handover) abandon() {
 // identity leaves out the session key, which the server is not given.
 func (r Request) identity() string {
 	arguments := maps.Clone(r.Arguments)
-	delete(arguments, SessionKey)
+	delete(arguments, sessionKey)
 	return fmt.Sprintf("%s\x00%s\x00%s", r.Root, r.Tool, encode(arguments))
 }
 

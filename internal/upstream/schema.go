@@ -32,8 +32,8 @@ func (t *Tool) adoptSchema() error {
 	t.takes = slices.Sorted(maps.Keys(properties))
 	t.takesAny = len(properties) == 0 && top["additionalProperties"] == nil || top["additionalProperties"] != nil && string(top["additionalProperties"]) != "false" ||
 		len(schema.PatternProperties)+len(schema.AnyOf)+len(schema.OneOf)+len(schema.AllOf)+len(schema.Ref) > 0
-	if properties[SessionKey] == nil {
-		properties[SessionKey] = json.RawMessage(`{"type":"string","description":"Groups calls in the audit log."}`)
+	if properties[sessionKey] == nil {
+		properties[sessionKey] = json.RawMessage(`{"type":"string","description":"Groups calls in the audit log."}`)
 	}
 	top["properties"] = encode(properties)
 	t.InputSchema = encode(top)

@@ -191,8 +191,8 @@ func Record(id, named, fixed string, more ...string) string {
 		id, testkit.Start.Add(-10*testkit.Day).Format("2006-01-02T15:04:05Z"), strings.Join(append(more, ""), ","), e, name, events)
 }
 
-// Rated is a field for a Record.
-func Rated(word string) string { return `"database_specific":{"severity":"` + word + `"}` }
+// rated is a field for a Record.
+func rated(word string) string { return `"database_specific":{"severity":"` + word + `"}` }
 
 // Zip packs records as OSV does.
 func Zip(records ...string) []byte {

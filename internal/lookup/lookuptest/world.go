@@ -7,9 +7,9 @@ import "testing"
 func World(t testing.TB) *Server {
 	s := Start(t)
 	for e, name := range map[string]string{"npm": "kit", "PyPI": "tiny-kit", "Go": "kit.example/Kit", "crates.io": "tiny_kit", "RubyGems": "kit", "NuGet": "Tiny.Kit", "Maven": "org.kit:kit"} {
-		s.Records = append(s.Records, Record("GHSA-"+e, e+" "+name, "1.1.0", Rated("HIGH"), `"aliases":["CVE-`+e+`"]`), Record("OSV-"+e, e+" "+name, "1.1.0", `"aliases":["CVE-`+e+`"]`))
+		s.Records = append(s.Records, Record("GHSA-"+e, e+" "+name, "1.1.0", rated("HIGH"), `"aliases":["CVE-`+e+`"]`), Record("OSV-"+e, e+" "+name, "1.1.0", `"aliases":["CVE-`+e+`"]`))
 	}
-	s.Records = append(s.Records, Record("MAL-1", "npm evil", ""), Record("GHSA-mild", "npm @scope/mild", "1.0.1", Rated("MODERATE")))
+	s.Records = append(s.Records, Record("MAL-1", "npm evil", ""), Record("GHSA-mild", "npm @scope/mild", "1.0.1", rated("MODERATE")))
 	const old, young = `"2020-01-01T00:00:00Z"`, `"2029-12-31T12:00:00Z"`
 	s.Pages = map[string]string{
 		"npm/kit": `{"name":"kit","dist-tags":{"latest":"2.0.0","next":"3.0.0-rc.1","old":"1.0.0"},

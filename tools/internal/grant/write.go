@@ -46,8 +46,8 @@ func (g *Grant) WriteObjection(name string) string {
 	return ""
 }
 
-// ErrChanged means that a file no longer has the bytes that a Change starts from.
-var ErrChanged = errors.New("it has changed meanwhile")
+// errChanged means that a file no longer has the bytes that a Change starts from.
+var errChanged = errors.New("it has changed meanwhile")
 
 // A staged change has its new bytes in a file beside the old.
 type staged struct {
@@ -101,7 +101,7 @@ func (g *Grant) mayWrite(changes []Change) error {
 }
 
 func notWritten(name string, err error) *Refusal {
-	if errors.Is(err, ErrChanged) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, errIsLink) {
+	if errors.Is(err, errChanged) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, errIsLink) {
 		return Stale(name)
 	}
 	return &Refusal{Code: "INTERNAL", Message: fmt.Sprintf("%s could not be written (%v), so no file was changed.", name, err), Remedy: "Make its folder writable, or free some disk space, and start again."}
@@ -162,7 +162,7 @@ func (s *staged) checkUnchanged() error {
 		return nil
 	}
 	if err == nil && (s.Before == nil || !bytes.Equal(content, s.Before)) {
-		return ErrChanged
+		return errChanged
 	}
 	return err
 }
