@@ -93,33 +93,53 @@ func TestUndoKeepsWhatWasWrittenSince(t *testing.T) {
 }
 
 func TestSetupUpdatesItsOwnEntryAndLeavesWhatItCannotEdit(t *testing.T) {
-	kept := map[string]string{".cursor/mcp.json": `{"mcpServers": `, ".zed/settings.json": `{"context_servers": {"iris": {"command": "flower"}}}`}
+	kept := map[string]string{".cursor/mcp.json": `{"mcpServers": `, ".zed/settings.json": `{"context_servers": {"iris": {"command": "docker", "args": ["run", "iris", "mcp"]}}}`}
 	m, root := newUser(t), testkit.Dir(t, kept)
 	testkit.Write(t, root, map[string]string{
-		".mcp.json":          `{"mcpServers": {"iris": {"command": "/old/iris", "args": ["mcp", "--home", "/old", "--max-response-bytes", "9000"], "env": {"A": "b"}}}}`,
+		".mcp.json":          `{"mcpServers": {"iris": {"command": "/old/iris", "args": ["mcp", /* all */ "--home", "/old", "--max-response-bytes", "9000"], "env": {"A": "b"}}}}`,
 		".codex/config.toml": "[mcp_servers.\"iris\"]\nargs = [\n  \"mcp\", # all\n  \"--home=/old\",\n]\ncommand = '/old/iris'\ntool_timeout_sec = 9000\n",
 	})
+	before := treeOf(t, root)
 	m.fail(2, "setup", root)
 	for name, content := range treeOf(t, root) {
-		if was, unusable := kept[name]; unusable && content != was || strings.Contains(content, "/old") || (name == ".mcp.json" || name == ".codex/config.toml") && !strings.Contains(content, "9000") {
+		if was, unusable := kept[name]; unusable && content != was || strings.Contains(content, "/old") || (name == ".mcp.json" || name == ".codex/config.toml") && (!strings.Contains(content, "9000") || !strings.Contains(content, " all")) {
 			t.Errorf("%s is %s", name, content)
 		}
 	}
-	inline := testkit.Dir(t, map[string]string{".codex/config.toml": "mcp_servers = { iris = { command = \"x\", args = [\"mcp\"] } }\n"})
+	if m.run("setup", root, "--undo"); !cmp.Equal(before, treeOf(t, root)) {
+		t.Error(cmp.Diff(before, treeOf(t, root)))
+	}
+	inline := testkit.Dir(t, map[string]string{".codex/config.toml": "mcp_servers = { iris = { command = \"/old/iris\", args = [\"mcp\"] } }\n"})
 	if said := m.fail(2, "setup", inline, "--target", "codex"); !strings.Contains(said, "cannot edit safely") {
 		t.Errorf("it said %s", said)
+	}
+}
+
+func TestUndoTouchesNothingThatASetupDidNotAdd(t *testing.T) {
+	m, root := newUser(t), testkit.Dir(t, nil)
+	m.run("hook", "agent", "install", root, "--target", "claude")
+	m.run("rules", root, "--target", "claude")
+	before := treeOf(t, root)
+	m.run("setup", root, "--undo")
+	m.run("setup", root, "--yes", "--target", "claude,codex,zed")
+	if m.run("setup", root, "--undo", "--target", "zed"); treeOf(t, root)["AGENTS.md"] == "" || treeOf(t, root)[".zed/settings.json"] != "" {
+		t.Errorf("undoing one host left %v", treeOf(t, root))
+	}
+	if m.run("setup", root, "--undo"); !cmp.Equal(before, treeOf(t, root)) {
+		t.Error(cmp.Diff(before, treeOf(t, root)))
 	}
 }
 
 func TestTheDoctorNamesEachProblemWithItsRemedy(t *testing.T) {
 	for check, c := range map[string]struct{ project, home map[string]string }{
 		"root":          {project: map[string]string{".git/HEAD": "nonsense"}},
-		"config":        {project: map[string]string{".irisconfig.json": "{"}},
+		"config":        {project: map[string]string{"deep/.irisconfig.json": "{"}},
 		"policy":        {project: map[string]string{".iris/policy/a.rego": "package"}},
 		"licence":       {home: map[string]string{"licence.json": "{"}},
 		"audit log":     {home: map[string]string{"audit": "a file"}},
+		"servers":       {home: map[string]string{"servers.json": "{"}},
 		"hooks":         {project: map[string]string{".cursor/hooks.json": `{"hooks": {"stop": [{"command": "/gone/iris hook agent finish --host cursor"}]}}`}},
-		"registrations": {project: map[string]string{".mcp.json": `{"mcpServers": {"iris": {"command": "/gone/iris", "args": ["mcp"]}}}`}},
+		"registrations": {project: map[string]string{".mcp.json": `{"mcpServers": {"iris": {"command": "iris", "args": ["mcp", "--root", "/gone"]}}}`}},
 	} {
 		t.Run(check, func(t *testing.T) {
 			m := newUser(t)

@@ -154,14 +154,6 @@ func Among(hosts []Host, targets []string) ([]Host, error) {
 	return slices.DeleteFunc(slices.Clone(hosts), func(host Host) bool { return !named[host.Target] }), nil
 }
 
-// Files lists all that a set-up may write for the host.
-func (h Host) Files() (names []string) {
-	for _, file := range h.MCPFiles {
-		names = append(names, file.Name)
-	}
-	return slices.DeleteFunc(append(names, h.hooks.name, h.RulesFile), func(name string) bool { return name == "" })
-}
-
 // ByClientName returns the host that an MCP client's name points to, or one with the usual limits.
 func ByClientName(name string) Host {
 	for _, host := range hosts {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,6 +30,14 @@ type journalEntry struct {
 	After   string     `json:"after"`
 	Created bool       `json:"created,omitempty"`
 	Back    []byteEdit `json:"back,omitempty"`
+	Parts   []Part     `json:"parts"`
+}
+
+// A Part is one thing that a set-up put in a file for a host. With WasThere, it only brought it up to date.
+type Part struct {
+	Target   string `json:"target"`
+	What     string `json:"what"`
+	WasThere bool   `json:"wasThere,omitempty"`
 }
 
 type byteEdit struct {
@@ -43,7 +52,7 @@ func (j *Journal) file() state.File[Journal] {
 	return state.File[Journal]{Name: digestOf([]byte(j.root))[:24] + ".json", Version: 1}
 }
 
-// OpenJournal starts an empty one in place of one that cannot be read, since Iris's entries can be found without it.
+// OpenJournal starts an empty one in place of one that cannot be read, which then undoes nothing.
 func OpenJournal(home state.Dir, root string) *Journal {
 	j := &Journal{Files: map[string]journalEntry{}, home: state.Dir(home.Path("setup")), root: root}
 	if saved, err := j.file().Read(j.home); err == nil && saved.Files != nil {
@@ -75,7 +84,7 @@ func (j *Journal) original(name string) (content []byte, existed, known bool) {
 }
 
 // Track runs an edit of a file, and notes how to take it back.
-func (j *Journal) Track(name string, edit func() error) error {
+func (j *Journal) Track(name string, part Part, edit func() error) error {
 	before, existed, known := j.original(name)
 	was, _ := j.read(name)
 	var missing []string
@@ -86,15 +95,27 @@ func (j *Journal) Track(name string, edit func() error) error {
 	}
 	err := edit()
 	after, _ := j.read(name)
-	if slices.Equal(was, after) {
+	entry, wasTracked := j.Files[name]
+	// A host that needs the block which another was just given shares it.
+	isShared := slices.ContainsFunc(entry.Parts, func(p Part) bool { return p.What == part.What && !p.WasThere })
+	if slices.Equal(was, after) && !isShared {
 		return err
 	}
-	entry := journalEntry{After: digestOf(after), Created: !existed, Back: editsFrom(after, before)}
-	if _, wasTracked := j.Files[name]; known || !wasTracked {
-		j.Files[name] = entry
+	if known || !wasTracked {
+		entry.After, entry.Created, entry.Back = digestOf(after), !existed, editsFrom(after, before)
 	}
-	j.Folders = append(j.Folders, missing...)
+	if part.WasThere = part.WasThere && !isShared; !slices.Contains(entry.Parts, part) {
+		entry.Parts = append(entry.Parts, part)
+	}
+	j.Files[name], j.Folders = entry, append(j.Folders, missing...)
 	return errors.Join(err, j.file().Write(j.home, *j))
+}
+
+// FilesOnlyOf lists the files that no other host than these still needs.
+func (j *Journal) FilesOnlyOf(targets []string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(j.Files)), func(name string) bool {
+		return slices.ContainsFunc(j.Files[name].Parts, func(p Part) bool { return !slices.Contains(targets, p.Target) })
+	})
 }
 
 // editsFrom compares lines, which holds for any encoding.
@@ -120,10 +141,13 @@ func (j *Journal) Restore(name string, dryRun bool) (restored bool, err error) {
 	return err == nil, err
 }
 
-// Forget ends the tracking of some files, and removes the folders that Iris made and that are now empty.
-func (j *Journal) Forget(names []string) error {
-	for _, name := range names {
-		delete(j.Files, name)
+// Forget drops some hosts' parts, and removes the folders that Iris made and that are now empty.
+func (j *Journal) Forget(targets []string) error {
+	for name, entry := range j.Files {
+		entry.Parts = slices.DeleteFunc(entry.Parts, func(p Part) bool { return slices.Contains(targets, p.Target) })
+		if j.Files[name] = entry; len(entry.Parts) == 0 {
+			delete(j.Files, name)
+		}
 	}
 	slices.SortFunc(j.Folders, func(a, b string) int { return len(b) - len(a) })
 	j.Folders = slices.DeleteFunc(j.Folders, func(dir string) bool { return os.Remove(filepath.Join(j.root, dir)) == nil })

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,6 +25,23 @@ type MCPFile struct {
 type Launch struct {
 	Command string   `json:"command" toml:"command"`
 	Args    []string `json:"args" toml:"args"`
+	// The rest is only read, never written.
+	Env      map[string]string `json:"env,omitempty" toml:"env,omitempty"`
+	Enabled  *bool             `json:"enabled,omitempty" toml:"enabled,omitempty"`
+	Disabled bool              `json:"disabled,omitempty" toml:"disabled,omitempty"`
+}
+
+func (l *Launch) runsAs(other *Launch) bool {
+	return l == other || l != nil && other != nil && l.Command == other.Command && slices.Equal(l.Args, other.Args)
+}
+
+// ErrNotOurs is for a server of Iris's name that someone has made run something else, such as a container.
+var ErrNotOurs = errors.New(`its server "iris" runs another program`)
+
+func (l Launch) isOurs() bool {
+	own, _ := os.Executable()
+	program := l.Command[strings.LastIndexAny(l.Command, `/\`)+1:]
+	return slices.Contains(l.Args, "mcp") && (strings.TrimSuffix(program, ".exe") == serverName || program == filepath.Base(own))
 }
 
 // Flag returns the value that its arguments give a flag, or "".
@@ -83,8 +102,8 @@ func (f MCPFile) open(root string) (r registry, found *Launch, err error) {
 	if err == nil {
 		found, err = r.launch()
 	}
-	if found != nil && !slices.Contains(found.Args, "mcp") {
-		err = errors.New(`its server "iris" is some other program`)
+	if found != nil && !found.isOurs() {
+		err = ErrNotOurs
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s cannot be used: %w", f.Name, err)
@@ -98,19 +117,19 @@ func (f MCPFile) Register(root string, wanted Launch, dryRun bool) (changed bool
 	if found != nil {
 		wanted = wanted.over(*found)
 	}
-	if err != nil || found != nil && found.Command == wanted.Command && slices.Equal(found.Args, wanted.Args) {
+	if err != nil || found.runsAs(&wanted) {
 		return false, err
 	}
 	return true, f.write(dryRun, func() error { return r.set(wanted) })
 }
 
 // Unregister removes Iris's entry, with whatever that leaves empty.
-func (f MCPFile) Unregister(root string, dryRun bool) (changed bool, err error) {
+func (f MCPFile) Unregister(root string) error {
 	r, found, err := f.open(root)
 	if found == nil {
-		return false, err
+		return err
 	}
-	return true, f.write(dryRun, r.remove)
+	return f.write(false, r.remove)
 }
 
 func (f MCPFile) write(dryRun bool, edit func() error) error {
@@ -160,7 +179,7 @@ func (r jsonRegistry) set(l Launch) error {
 	default:
 		for _, fresh := range r.laidOut(string(whole), 2).Value.(*hujson.Object).Members {
 			if at := slices.IndexFunc(entry.Members, isNamed(fresh.Name.Value.(hujson.Literal).String())); at >= 0 {
-				entry.Members[at].Value.Value = fresh.Value.Value
+				replaceKeepingComments(&entry.Members[at].Value, fresh.Value)
 			} else {
 				entry.Members = slices.Insert(entry.Members, 0, fresh)
 			}
@@ -175,4 +194,16 @@ func (r jsonRegistry) remove() error {
 		removeMember(r.top(), r.file.key)
 	}
 	return r.saveOrRemove()
+}
+
+func replaceKeepingComments(old *hujson.Value, fresh hujson.Value) {
+	was, wasList := old.Value.(*hujson.Array)
+	if list, isList := fresh.Value.(*hujson.Array); isList && wasList {
+		keepComments(was.AfterExtra, &list.AfterExtra)
+		for _, element := range slices.Backward(was.Elements) {
+			keepComments(element.AfterExtra, &list.AfterExtra)
+			keepComments(element.BeforeExtra, &list.AfterExtra)
+		}
+	}
+	old.Value = fresh.Value
 }

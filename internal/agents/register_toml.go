@@ -6,6 +6,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -52,8 +53,13 @@ func (r tomlRegistry) set(l Launch) error {
 		return r.saveChecked(source+"["+tomlServers+"."+serverName+"]\n"+string(fields), &l)
 	}
 	heading, body, _ := strings.Cut(source[table[0]:table[1]], "\n")
-	body = regexp.MustCompile(`(?m)^[ \t]*(?:command\s*=.*|args\s*=\s*\[(?:"(?:\\.|[^"\\])*"|'[^']*'|[^\]"'])*\].*)\n`).ReplaceAllString(body, "")
+	body = regexp.MustCompile(`(?m)^[ \t]*(?:command\s*=.*|args\s*=\s*\[(?:"(?:\\.|[^"\\])*"|'[^']*'|#.*|[^\]"'#])*\].*)\n`).ReplaceAllStringFunc(body, commentsIn)
 	return r.saveChecked(source[:table[0]]+heading+"\n"+string(fields)+body+source[table[1]:], &l)
+}
+
+func commentsIn(lines string) string {
+	parts := regexp.MustCompile(`"(?:\\.|[^"\\])*"|'[^']*'|#.*\n`).FindAllString(lines, -1)
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part[0] != '#' }), "")
 }
 
 func (r tomlRegistry) withLastNewline() string {
@@ -75,7 +81,7 @@ func (r tomlRegistry) remove() error {
 }
 
 func (r tomlRegistry) saveChecked(edited string, want *Launch) error {
-	if got, err := launchIn(edited); err != nil || !reflect.DeepEqual(got, want) || !reflect.DeepEqual(allButOurs(edited), allButOurs(r.source)) {
+	if got, err := launchIn(edited); err != nil || !got.runsAs(want) || !reflect.DeepEqual(allButOurs(edited), allButOurs(r.source)) {
 		return errors.New("it lists its servers in a form that Iris cannot edit safely; give each a [mcp_servers.NAME] table")
 	}
 	return r.replaceText(edited)

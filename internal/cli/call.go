@@ -31,7 +31,6 @@ type arguments struct {
 	Rule         string   `json:"rule,omitempty"`
 	FindingIDs   []string `json:"finding_ids,omitempty"`
 	Apply        bool     `json:"apply,omitempty"`
-	Remove       bool     `json:"remove,omitempty"`
 	PreviewToken string   `json:"preview_token,omitempty"`
 	BaselineID   string   `json:"baseline_id,omitempty"`
 

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/iris/iris/auth"
-	"github.com/iris/iris/internal/agents"
 	"github.com/iris/iris/internal/heap"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/terminal"
@@ -108,11 +107,6 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(a.checkCommand(), a.explainCommand(), a.gateCommand(), a.fixCommand(), a.refactorCommand(), a.depsCommand(), a.packageCommand(),
 		a.mapCommand(), a.sessionCommand(), a.rulesCommand(), a.hookCommand(), a.configCommand(), a.statusCommand(), a.mcpCommand(), a.serversCommand(), a.authCommand(), a.policyCommand(), a.auditCommand())
 	root.AddCommand(a.setupCommand(), a.doctorCommand())
-	terminal.Complete(root, "target", agents.TargetsOf(agents.All())...)
-	terminal.Complete(root, "kind", "decision", "lesson")
-	for _, flag := range []string{"severity", "min-severity"} {
-		terminal.Complete(root, flag, "low", "medium", "high", "critical")
-	}
 	terminal.AddAbout(root, &a.format)
 	return root
 }

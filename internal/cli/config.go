@@ -83,7 +83,7 @@ func (a *app) configInitCommand() *cobra.Command {
 			return err
 		},
 	}
-	command.Flags().StringVar(&preset, "preset", "balanced", "legacy, balanced, typescript, ai-assisted, strict or security")
+	command.Flags().StringVar(&preset, "preset", "balanced", "the `preset`: legacy, balanced, typescript, ai-assisted, strict or security")
 	return command
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,9 +14,12 @@ import (
 
 	"github.com/iris/iris/internal/audit"
 	"github.com/iris/iris/internal/config"
+	"github.com/iris/iris/internal/preferences"
+	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/status"
 	"github.com/iris/iris/internal/terminal"
 	"github.com/iris/iris/internal/text"
+	"github.com/iris/iris/internal/upstream"
 	"github.com/iris/iris/internal/workspace"
 	"github.com/iris/iris/tools"
 )
@@ -35,17 +39,15 @@ type doctor struct {
 	found        []diagnosis
 }
 
-func (d *doctor) ok(check, detail string) {
-	d.found = append(d.found, diagnosis{check, "ok", detail, ""})
+func (d *doctor) note(found diagnosis) {
+	if !slices.Contains(d.found, found) {
+		d.found = append(d.found, found)
+	}
 }
 
-func (d *doctor) warn(check, detail, remedy string) {
-	d.found = append(d.found, diagnosis{check, "warn", detail, remedy})
-}
-
-func (d *doctor) fail(check, detail, remedy string) {
-	d.found = append(d.found, diagnosis{check, "fail", detail, remedy})
-}
+func (d *doctor) ok(check, detail string)           { d.note(diagnosis{check, "ok", detail, ""}) }
+func (d *doctor) warn(check, detail, remedy string) { d.note(diagnosis{check, "warn", detail, remedy}) }
+func (d *doctor) fail(check, detail, remedy string) { d.note(diagnosis{check, "fail", detail, remedy}) }
 
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
@@ -53,15 +55,15 @@ func (a *app) doctorCommand() *cobra.Command {
 		Example: "  iris doctor\n  iris doctor --format json",
 		RunE: func(command *cobra.Command, paths []string) (err error) {
 			d, ctx := &doctor{app: a}, command.Context()
-			d.folder, _ = filepath.Abs(pathIn(paths)) // projectRoot reports what is wrong with it
-			if d.root, err = projectRoot(d.folder); err != nil {
+			d.folder, _ = filepath.Abs(pathIn(paths)) // the next line reports what is wrong with it
+			if d.root, err = agentsFolder(paths); err != nil {
 				return err
 			}
 			if d.status, err = callSilently[status.Report](ctx, a, "iris_status", arguments{folder: d.folder}); err != nil {
 				return err
 			}
 			for _, check := range []func(context.Context){
-				d.checkRoot, d.checkSettings, d.checkLicence, d.checkKeyring, d.checkAuditLog, d.checkHooks, d.checkRegistrations, d.checkRoundTrip,
+				d.checkRoot, d.checkSettings, d.checkLicence, d.checkKeyring, d.checkAuditLog, d.checkState, d.checkHooks, d.checkRegistrations, d.checkRoundTrip,
 			} {
 				check(ctx)
 			}
@@ -87,7 +89,7 @@ func (d *doctor) checkRoot(context.Context) {
 func (d *doctor) checkSettings(ctx context.Context) {
 	settings, err := callSilently[struct{ Files, Notices []string }](ctx, d.app, "iris_config", arguments{Path: d.folder})
 	refusal, _ := errors.AsType[*tools.Refusal](err)
-	refusals := slices.DeleteFunc(append(slices.Clip(d.status.Refusals), refusal, d.status.AgentRefusal), func(r *tools.Refusal) bool { return r == nil })
+	refusals := slices.DeleteFunc(slices.Concat(d.status.Refusals, []*tools.Refusal{refusal, d.status.AgentRefusal}, d.refusalsBelow(ctx)), func(r *tools.Refusal) bool { return r == nil })
 	faulty := func(check, code string) bool {
 		at := slices.IndexFunc(refusals, func(r *tools.Refusal) bool { return r.Code == code })
 		if at >= 0 {
@@ -111,6 +113,36 @@ func (d *doctor) checkSettings(ctx context.Context) {
 	}
 	if !faulty("policy", "POLICY_ERROR") {
 		d.ok("policy", cmp.Or(strings.Join(slices.Compact(layers), ", "), "Only the built-in one applies."))
+	}
+}
+
+// refusalsBelow tries each folder that has settings or a policy of its own.
+func (d *doctor) refusalsBelow(ctx context.Context) (refusals []*tools.Refusal) {
+	if workspace.CheckRoot(d.root) != nil {
+		return nil
+	}
+	_ = filepath.WalkDir(d.root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && (entry.Name() == "node_modules" || entry.Name() == ".git"):
+			return fs.SkipDir
+		case (entry.Name() == config.FileName || entry.Name() == ".iris") && filepath.Dir(path) != d.folder:
+			_, err = callSilently[struct{}](ctx, d.app, "iris_config", arguments{Path: filepath.Dir(path), root: d.root})
+			refusal, _ := errors.AsType[*tools.Refusal](err)
+			refusals = append(refusals, refusal)
+		}
+		return ctx.Err()
+	})
+	return refusals
+}
+
+func (d *doctor) checkState(context.Context) {
+	home := state.Dir(d.options.Home)
+	if fault := upstream.Read(home, d.signIn.ManagedFile()).Fault; fault != nil {
+		d.fail("servers", fault.Reason, "Correct it, and run `iris servers`.")
+	}
+	if err := preferences.Check(home); err != nil {
+		d.warn("consent", text.Sentence("it counts as revoked, because "+err.Error()), "Delete that file, and give the consent again.")
 	}
 }
 

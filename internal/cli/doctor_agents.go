@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -15,21 +16,34 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"github.com/iris/iris/internal/agents"
+	"github.com/iris/iris/internal/lookup"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/status"
 	"github.com/iris/iris/internal/text"
+	"github.com/iris/iris/internal/workspace"
 )
 
 // isSound looks at a command and does not run it, since a repository's file could name any program.
 func (d *doctor) isSound(check, file string, launch agents.Launch, remedy string) bool {
-	home, _ := state.Locate(launch.Flag("--home"))
-	program := launch.Command
+	filled := strings.NewReplacer("${workspaceFolder}", d.root, "${CLAUDE_PROJECT_DIR}", d.root).Replace
+	home, _ := state.Locate(filled(cmp.Or(launch.Flag("--home"), launch.Env["IRIS_HOME"])))
+	program, root := filled(launch.Command), filled(launch.Flag("--root"))
+	command, flags, flagsErr := (&app{}).rootCommand().Find(launch.Args)
+	if flagsErr == nil {
+		flagsErr = command.ParseFlags(flags)
+	}
 	if strings.ContainsAny(program, `/\`) && !filepath.IsAbs(program) {
 		program = filepath.Join(d.root, program)
 	}
 	switch _, err := exec.LookPath(program); {
 	case err != nil:
 		d.fail(check, fmt.Sprintf("%s runs %s, which is not there.", file, launch.Command), remedy)
+	case flagsErr != nil:
+		d.fail(check, fmt.Sprintf("%s gives Iris what it does not take: %v.", file, flagsErr), "Correct that entry's arguments.")
+	case filepath.IsAbs(root) && workspace.CheckRoot(root) != nil:
+		d.fail(check, fmt.Sprintf("%s names a root that will not do: %v.", file, workspace.CheckRoot(root)), "Correct its --root, or take that out.")
+	case launch.Disabled || launch.Enabled != nil && !*launch.Enabled:
+		d.warn(check, file+" has Iris switched off.", "Switch it on there.")
 	case !isOwn(program):
 		d.warn(check, fmt.Sprintf("%s runs %s, which is not this program.", file, launch.Command), remedy)
 	case string(home) != d.options.Home:
@@ -57,8 +71,8 @@ func (d *doctor) checkHooks(context.Context) {
 			}
 		}
 	}
-	if guarded && d.status.NetworkConsent != "granted" {
-		d.warn("hooks", "Lookups are not allowed, so the package guard knows only local data.", "Run `iris deps --allow-network`, or `iris deps db update`.")
+	if guarded && d.status.NetworkConsent != "granted" && len(lookup.Archives(state.Dir(d.options.Home))) == 0 {
+		d.warn("hooks", "Lookups are not allowed and there is no offline database, so the package guard checks little.", "Run `iris setup --allow-network`, or `iris deps db import`.")
 	} else if len(d.found) == before {
 		d.ok("hooks", cmp.Or(strings.Join(sound, ", "), "None is installed. `iris setup --hooks` adds them."))
 	}
@@ -69,8 +83,13 @@ func (d *doctor) checkRegistrations(context.Context) {
 	before := len(d.found)
 	for _, host := range agents.Found(d.root) {
 		remedy := "Run `iris setup --target " + host.Target + "`."
+		if host.PasteInto != "" {
+			sound = append(sound, host.Target+" (its own settings were not looked at)")
+		}
 		for _, file := range host.MCPFiles {
 			switch launch, err := file.Registered(d.root); {
+			case errors.Is(err, agents.ErrNotOurs):
+				d.warn("registrations", file.Name+" starts Iris through another program, which was not checked.", "If that is not meant, take the entry out. "+remedy)
 			case err != nil:
 				d.fail("registrations", text.Sentence(err.Error()), "Correct that file. "+remedy)
 			case launch == nil:

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iris/iris/analysis/report"
-	"github.com/iris/iris/internal/agents"
 	"github.com/iris/iris/internal/terminal"
 	"github.com/iris/iris/internal/text"
 )
@@ -66,29 +64,6 @@ func (a *app) fix(ctx context.Context, args arguments) error {
 	}
 	_, err = call(ctx, a, fixTool, arguments{Path: args.Path, Apply: true, PreviewToken: preview.PreviewToken}, a.showFixes)
 	return err
-}
-
-// confirm asks no agent and no program, which would wait for ever or never see the question.
-func (a *app) confirm(question string) bool {
-	if a.agent || a.format == terminal.JSON || !isTerminal(a.in) && agents.Guess(a.getenv) != "" {
-		return false
-	}
-	fmt.Fprint(a.errOut, question+" [y/N] ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.in).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case word := <-answer:
-		if !isTerminal(a.in) {
-			fmt.Fprintln(a.errOut)
-		}
-		return word == "y" || word == "yes"
-	case <-a.interrupted:
-		fmt.Fprintln(a.errOut)
-		return false
-	}
 }
 
 func countFixes(n int) string {

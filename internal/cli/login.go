@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -99,19 +97,13 @@ func (a *app) chooseSignIn() loginOptions {
 	if server := a.signIn.Facts().Server; server != "" || !isTerminal(a.in) {
 		return loginOptions{server: server}
 	}
-	lines := bufio.NewScanner(a.in)
-	ask := func(question string) string {
-		fmt.Fprint(a.errOut, question)
-		lines.Scan()
-		return strings.TrimSpace(lines.Text())
-	}
-	switch ask("How do you want to sign in?\n  1  At my organisation's server\n  2  Just me, with a self-issued Pro licence\n  3  With a licence file\nChoice: ") {
+	switch a.prompt("How do you want to sign in?\n  1  At my organisation's server\n  2  Just me, with a self-issued Pro licence\n  3  With a licence file\nChoice: ") {
 	case "1":
-		return loginOptions{server: ask("The server's URL: ")}
+		return loginOptions{server: a.prompt("The server's URL: ")}
 	case "2":
 		return loginOptions{local: true}
 	case "3":
-		return loginOptions{licenceFile: ask("Licence file: "), issuerKeys: ask("The issuer's JWKS file (empty if you have signed in there before): ")}
+		return loginOptions{licenceFile: a.prompt("Licence file: "), issuerKeys: a.prompt("The issuer's JWKS file (empty if you have signed in there before): ")}
 	}
 	return loginOptions{}
 }

@@ -20,7 +20,7 @@ const packageTool = "iris_check_package"
 func (a *app) packageCommand() *cobra.Command {
 	var args arguments
 	command := &cobra.Command{
-		Use: "package ECOSYSTEM NAME [VERSION]", Short: "Check a package before you install it", Args: cobra.RangeArgs(2, 3),
+		Use: "package ECOSYSTEM NAME [VERSION]", Short: "Check a package before you install it", Args: cobra.RangeArgs(2, 3), ValidArgs: ecosystem.Names(),
 		Long:    "Check a package before you install it. It exits 1 if the package guard would block it.\n\nThe ecosystems are " + strings.Join(ecosystem.Names(), ", ") + ".",
 		Example: "  iris package npm lodash@4.17.20\n  iris package pypi requests '>=2.30' --allow-network",
 		RunE: func(command *cobra.Command, words []string) error {

@@ -13,8 +13,8 @@ import (
 )
 
 type rulesResult struct {
-	Path, Block               string
-	Changed, Applied, Emptied bool
+	Path, Block      string
+	Changed, Applied bool
 }
 
 func (a *app) rulesCommand() *cobra.Command {
@@ -42,7 +42,7 @@ func (a *app) rulesCommand() *cobra.Command {
 			return nil
 		},
 	}
-	command.Flags().StringSliceVar(&targets, "target", nil, "write to these `hosts`' own files, and not AGENTS.md: "+agents.Targets())
+	command.Flags().StringSliceVar(&targets, "target", nil, "write to these `hosts`' own files, and not AGENTS.md: "+agents.Names(agents.All()))
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "print the block, and write nothing")
 	return command
 }
@@ -51,7 +51,7 @@ func rulesFiles(targets []string) (files []string, err error) {
 	if targets == nil {
 		return []string{"AGENTS.md"}, nil
 	}
-	hosts, err := agents.ByTargets(targets)
+	hosts, err := agents.Among(agents.All(), targets)
 	for _, host := range hosts {
 		if !slices.Contains(files, host.RulesFile) {
 			files = append(files, host.RulesFile)

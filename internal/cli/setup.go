@@ -2,18 +2,15 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/iris/iris/internal/agents"
-	"github.com/iris/iris/internal/preferences"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/terminal"
 	"github.com/iris/iris/internal/workspace"
@@ -40,14 +37,21 @@ type setupResult struct {
 	Next []string `json:"next"`
 }
 
-// A setupStep is one thing in one file. In a dry run, Changed says that it would be.
+// A setupStep is one thing in one file. In a dry run, its Outcome is what it would be.
 type setupStep struct {
 	Target  string `json:"target"`
 	What    string `json:"what"`
 	File    string `json:"file"`
-	Changed bool   `json:"changed"`
+	Outcome string `json:"outcome"`
 	Error   string `json:"error,omitempty"`
 }
+
+const (
+	serverPart, rulesPart = "server", "rules"
+
+	added, updated, upToDate    = "added", "updated", "up to date"
+	removed, putBack, leftAlone = "removed", "put back", "left as it is"
+)
 
 type pasteStep struct {
 	Target string `json:"target"`
@@ -60,68 +64,109 @@ func (a *app) setupCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "setup [FOLDER]", Short: "Register Iris with your agents in this project, and offer the rest", Args: cobra.MaximumNArgs(1),
 		Example: "  iris setup\n  iris setup --target claude,codex --yes --allow-network\n  iris setup --dry-run\n  iris setup --undo",
-		RunE:    func(command *cobra.Command, paths []string) error { return s.run(command, pathIn(paths)) },
+		RunE:    func(command *cobra.Command, paths []string) error { return s.run(command, paths) },
 	}
 	flags := command.Flags()
 	flags.StringSliceVar(&s.targets, "target", nil, "the `hosts`: "+agents.Names(agents.All())+" (default: those installed, or that the project uses)")
 	flags.BoolVar(&s.dryRun, "dry-run", false, "say what would change, and change nothing")
-	flags.BoolVar(&s.undo, "undo", false, "take Iris's entries, hooks and rules out again")
+	flags.BoolVar(&s.undo, "undo", false, "take back what set-ups here have done")
 	flags.BoolVarP(&s.yes, "yes", "y", false, "ask nothing, and add the hooks and the rules")
 	flags.BoolVar(&s.hooks, "hooks", false, "add the package guard and the finish hook")
 	flags.BoolVar(&s.rules, "rules", false, "write the project's limits into the agents' rules files")
 	flags.BoolVar(&s.network, "allow-network", false, "allow package lookups on this machine")
+	for _, other := range []string{"hooks", "rules", "allow-network"} {
+		command.MarkFlagsMutuallyExclusive("undo", other)
+	}
 	return command
 }
 
-func (s *setup) run(command *cobra.Command, folder string) (err error) {
-	if !s.dryRun && (s.agent || (s.undo || s.network) && s.seemsAnAgent()) {
-		return refusedError{errors.New("this is for a person to run, in a terminal of their own")}
+func (s *setup) run(command *cobra.Command, paths []string) (err error) {
+	if err := s.prepare(paths); err != nil {
+		return err
 	}
-	if s.root, err = projectRoot(folder); err != nil {
+	if s.undo {
+		return cmp.Or(s.takeOut(), s.report())
+	}
+	if s.targets == nil {
+		if s.hosts = agents.Found(s.root); len(s.hosts) == 0 {
+			return fmt.Errorf("no agent is installed, or used in %s; name yours with --target: %s", s.root, agents.Names(agents.All()))
+		}
+	}
+	s.register()
+	if err = s.offerTheRest(command); command.Context().Err() != nil {
+		s.result.Next, err = nil, errors.New("interrupted; `iris setup` carries on, and `iris setup --undo` takes this back")
+	} else {
+		s.result.Next = append(s.result.Next, "Restart your agent, and approve the server if it asks. `iris doctor` checks it all.")
+	}
+	return cmp.Or(s.report(), err)
+}
+
+func (s *setup) prepare(paths []string) (err error) {
+	switch {
+	case !s.dryRun && (s.agent || (s.undo || s.network) && s.seemsAnAgent()):
+		return refusedError{errors.New("this is for a person to run, in a terminal of their own")}
+	case s.targets != nil && len(s.targets) == 0:
+		return errors.New("--target names no host")
+	}
+	if s.root, err = agentsFolder(paths); err != nil {
 		return err
 	}
 	if err := workspace.CheckRoot(s.root); err != nil {
 		return fmt.Errorf("ROOT_UNSAFE: %w. Run this in the folder of one project", err)
 	}
-	if s.hosts, err = agents.Among(agents.All(), s.targets); err != nil {
-		return err
+	home := state.Dir(s.options.Home)
+	if s.hosts, err = agents.Among(agents.All(), s.targets); err == nil && !s.dryRun {
+		err = home.Ensure()
 	}
-	s.journal, s.result.Root, s.result.DryRun = agents.OpenJournal(state.Dir(s.options.Home), s.root), s.root, s.dryRun
-	if s.undo {
-		return cmp.Or(s.takeOut(command.Context()), s.report())
-	}
-	if s.targets == nil {
-		if s.hosts = agents.Found(s.root); len(s.hosts) == 0 {
-			return fmt.Errorf("no agent is installed or used by this project; name yours with --target: %s", agents.Names(agents.All()))
-		}
-	}
-	s.register()
-	err = s.offerTheRest(command)
-	s.result.Next = append(s.result.Next, "Restart your agent, and approve the server if it asks. `iris doctor` checks it all.")
-	return cmp.Or(s.report(), err)
+	s.journal, s.result.Root, s.result.DryRun = agents.OpenJournal(home, s.root), s.root, s.dryRun
+	return err
 }
 
-// step carries on past a file that it must leave alone.
-func (s *setup) step(host agents.Host, what, file string, edit func() (changed bool, err error)) {
-	step := setupStep{Target: host.Target, What: what, File: file}
-	run := func() (err error) {
-		step.Changed, err = edit()
+// agentsFolder is where agents are started: the folder that is named, or else the top of this repository.
+func agentsFolder(paths []string) (string, error) {
+	root, err := projectRoot(pathIn(paths))
+	if err != nil || len(paths) == 0 {
+		return root, err
+	}
+	absolute, _ := filepath.Abs(paths[0]) // projectRoot has made it so
+	location, err := workspace.Resolve(absolute)
+	return location.Path, err
+}
+
+func (s *setup) step(part agents.Part, file string, edit func() (changed bool, err error)) {
+	step := setupStep{Target: part.Target, What: part.What, File: file, Outcome: upToDate}
+	run := func() error {
+		changed, err := edit()
+		if changed {
+			step.Outcome = map[bool]string{false: added, true: updated}[part.WasThere]
+		}
 		return err
 	}
-	track := s.journal.Track
-	if s.undo || s.dryRun {
-		track = func(_ string, run func() error) error { return run() }
+	var err error
+	if s.dryRun {
+		err = run()
+	} else {
+		err = s.journal.Track(file, part, run)
 	}
-	if err := track(file, run); err != nil {
-		step.Changed, step.Error = false, err.Error()
+	s.add(step, err)
+}
+
+// add carries on past a file that must be left alone.
+func (s *setup) add(step setupStep, err error) {
+	if err != nil {
+		step.Outcome, step.Error = leftAlone, err.Error()
 	}
 	s.result.Steps = append(s.result.Steps, step)
 }
 
 func (s *setup) register() {
+	if program := s.launch().Command; program != "iris" {
+		s.result.Next = append(s.result.Next, "The files name "+program+", since it is not the iris on your PATH. Put it there and run this again before you commit them.")
+	}
 	for _, host := range s.hosts {
 		for _, file := range host.MCPFiles {
-			s.step(host, "server", file.Name, func() (bool, error) { return file.Register(s.root, s.launch(), s.dryRun) })
+			found, _ := file.Registered(s.root) // registering reports what is wrong
+			s.step(agents.Part{Target: host.Target, What: serverPart, WasThere: found != nil}, file.Name, func() (bool, error) { return file.Register(s.root, s.launch(), s.dryRun) })
 		}
 		if host.PasteInto != "" {
 			// These are the user's own settings, which an editor reads with a PATH of its own.
@@ -134,92 +179,6 @@ func (s *setup) register() {
 	}
 }
 
-// wants takes a flag's word, or else asks. What is neither agreed to nor declined is left as a next step.
-func (s *setup) wants(command *cobra.Command, flag string, byYes bool, question, later string) bool {
-	if command.Flags().Changed(flag) {
-		wanted, _ := command.Flags().GetBool(flag) // it is one of ours
-		return wanted
-	}
-	if s.canAsk() {
-		return s.confirm(question)
-	}
-	if !s.yes || !byYes {
-		s.result.Next = append(s.result.Next, later)
-	}
-	return s.yes && byYes
-}
-
-func (s *setup) canAsk() bool {
-	return !s.yes && !s.dryRun && s.format == terminal.Text && isTerminal(s.in) && isTerminal(s.errOut) && !s.seemsAnAgent()
-}
-
-func (s *setup) offerTheRest(command *cobra.Command) (err error) {
-	if slices.ContainsFunc(s.hosts, func(h agents.Host) bool { return h.Takes(agents.Guard) }) && s.wants(command, "hooks", true,
-		"Add the hooks, which check a package before an agent installs it, and verify a refactor when it ends its turn?",
-		"`iris setup --hooks` has agents' installs checked, and their refactors verified.") {
-		s.eachHook(s.addHook)
-	}
-	if s.wants(command, "rules", true, "Write this project's limits into the agents' rules files?", "`iris setup --rules` tells agents this project's limits.") {
-		s.eachRulesFile(command.Context())
-	}
-	if preferences.NetworkConsent(state.Dir(s.options.Home)) != "granted" && s.wants(command, "allow-network", false,
-		"Allow lookups on this machine, for agents too? They send a package's ecosystem, name and version to OSV and its registry. Without them the guard checks little.",
-		"`iris deps --allow-network` allows package lookups, without which the guard checks little.") && !s.dryRun {
-		err = s.saveConsent(true)
-	}
-	if s.signIn.Facts().Verification == "verified" {
-		return err
-	}
-	if s.canAsk() && s.confirm("Sign in now? One file at a time is Free, and folders are Pro.") {
-		return cmp.Or(err, s.signInWith(command.Context(), loginOptions{}, false))
-	}
-	s.result.Next = append(s.result.Next, "`iris auth login` signs in. One file at a time is Free, and folders are Pro.")
-	return err
-}
-
-func (s *setup) eachHook(action hookAction) {
-	for _, host := range s.hosts {
-		for _, hook := range slices.DeleteFunc([]agents.Hook{agents.Guard, agents.Finish}, func(hook agents.Hook) bool { return !host.Takes(hook) }) {
-			s.step(host, string(hook)+" hook", host.HookFile(), func() (bool, error) {
-				settings, err := host.OpenHooks(s.root)
-				if err != nil {
-					return false, err
-				}
-				return action(settings, host, hook)
-			})
-		}
-	}
-}
-
-func (s *setup) addHook(settings *agents.HookSettings, host agents.Host, hook agents.Hook) (bool, error) {
-	if step := host.HookStep(); step != "" && !slices.Contains(s.result.Next, step) {
-		s.result.Next = append(s.result.Next, step)
-	}
-	if s.dryRun {
-		return settings.Command(hook) != s.commandFor(host, hook), nil
-	}
-	return settings.Install(hook, s.commandFor(host, hook))
-}
-
-// eachRulesFile goes through the gateway, since the block is made from the project's settings.
-func (s *setup) eachRulesFile(ctx context.Context) {
-	var done []string
-	for _, host := range s.hosts {
-		path := filepath.Join(s.root, host.RulesFile)
-		if content, _ := os.ReadFile(path); slices.Contains(done, path) || s.undo && len(content) == 0 {
-			continue
-		}
-		done = append(done, path)
-		s.step(host, "rules", host.RulesFile, func() (bool, error) {
-			result, err := callSilently[rulesResult](ctx, s.app, "iris_rules", arguments{Path: path, Apply: !s.dryRun, Remove: s.undo, root: s.root})
-			if err == nil && result.Emptied && !s.dryRun {
-				err = os.Remove(path)
-			}
-			return result.Changed, err
-		})
-	}
-}
-
 func (s *setup) report() (err error) {
 	if slices.ContainsFunc(s.result.Steps, func(step setupStep) bool { return step.Error != "" }) {
 		err = exitError
@@ -227,27 +186,28 @@ func (s *setup) report() (err error) {
 	if s.format == terminal.JSON {
 		return cmp.Or(terminal.PrintJSON(s.out, s.result), err)
 	}
+	terminal.Say(s.out, "In %s:", s.root)
 	terminal.Table(s.out, func(w io.Writer) {
 		for _, step := range s.result.Steps {
-			terminal.Say(w, "%s\t%s\t%s\t%s", step.Target, step.What, step.File, s.standingOf(step))
+			terminal.Say(w, "  %s\t%s\t%s\t%s", step.Target, step.What, step.File, s.standingOf(step))
 		}
 	})
 	for _, paste := range s.result.Paste {
 		terminal.Say(s.out, "\n%s: paste this into %s:\n  %s", paste.Target, paste.Where, paste.Text)
 	}
-	section(s.app, "\nNext", "", s.result.Next, func(w io.Writer, next string) { terminal.Say(w, "  %s", next) })
+	terminal.Say(s.out, "")
+	section(s.app, "Next", "", s.result.Next, func(w io.Writer, next string) { terminal.Say(w, "  %s", next) })
 	return err
 }
 
 func (s *setup) standingOf(step setupStep) painted {
-	done := map[bool]string{false: "added", true: "removed"}[s.undo]
 	switch {
 	case step.Error != "":
-		return s.paint(red, "left as it is: "+step.Error)
-	case !step.Changed:
-		return s.paint(faint, "up to date")
+		return s.paint(red, step.Outcome+": "+step.Error)
+	case step.Outcome == upToDate:
+		return s.paint(faint, step.Outcome)
 	case s.dryRun:
-		return s.paint(yellow, "would be "+done)
+		return s.paint(yellow, "would be "+step.Outcome)
 	}
-	return s.paint(green, done)
+	return s.paint(green, step.Outcome)
 }

@@ -1,58 +1,54 @@
 package cli
 
 import (
-	"context"
+	"errors"
 	"slices"
 
 	"github.com/iris/iris/internal/agents"
 )
 
-// takeOut restores each file that nobody has edited since the set-up, and takes Iris's parts out of any other.
-func (s *setup) takeOut(ctx context.Context) error {
-	restored := s.restore()
-	for _, host := range s.hosts {
-		for _, file := range host.MCPFiles {
-			s.step(host, "server", file.Name, func() (bool, error) { return file.Unregister(s.root, s.dryRun) })
+// takeOut undoes what the journal has, and so touches nothing that was there before a set-up.
+func (s *setup) takeOut() error {
+	for _, file := range s.journal.FilesOnlyOf(agents.TargetsOf(s.hosts)) {
+		restored, err := s.journal.Restore(file, s.dryRun)
+		for _, part := range s.journal.Files[file].Parts {
+			step, partErr := setupStep{Target: part.Target, What: part.What, File: file, Outcome: removed}, err
+			if part.WasThere {
+				step.Outcome = putBack
+			}
+			if !restored && err == nil {
+				partErr = s.remove(part, file)
+			}
+			s.add(step, partErr)
 		}
 	}
-	s.eachHook(func(settings *agents.HookSettings, _ agents.Host, hook agents.Hook) (bool, error) {
-		if s.dryRun {
-			return settings.Command(hook) != "", nil
-		}
-		return settings.Uninstall(hook)
-	})
-	s.eachRulesFile(ctx)
-	s.result.Steps = slices.DeleteFunc(s.result.Steps, func(step setupStep) bool {
-		return !step.Changed && step.Error == "" || step.What != everything && slices.Contains(restored, step.File)
-	})
 	if len(s.result.Steps) == 0 {
-		s.result.Next = append(s.result.Next, "Nothing of Iris's was in this project's agent files.")
+		s.result.Next = append(s.result.Next, "No set-up here is known to the state folder "+s.options.Home+", so nothing was undone. `iris hook agent uninstall` removes any hooks.")
 	}
 	s.result.Next = append(s.result.Next, "What you pasted stays, and so do your sign-in and consent: `iris auth logout` and `iris deps --revoke-network` end those.")
 	if s.dryRun {
 		return nil
 	}
-	return s.journal.Forget(s.files())
+	return s.journal.Forget(agents.TargetsOf(s.hosts))
 }
 
-const everything = "Iris's part"
-
-func (s *setup) restore() (restored []string) {
-	for _, host := range s.hosts {
-		for _, file := range host.Files() {
-			if !slices.Contains(restored, file) {
-				if s.step(host, everything, file, func() (bool, error) { return s.journal.Restore(file, s.dryRun) }); s.result.Steps[len(s.result.Steps)-1].Changed {
-					restored = append(restored, file)
-				}
-			}
-		}
+// remove takes one part out of a file that has been edited since.
+func (s *setup) remove(part agents.Part, file string) error {
+	host := s.hosts[slices.IndexFunc(s.hosts, func(h agents.Host) bool { return h.Target == part.Target })]
+	at := slices.IndexFunc(host.MCPFiles, func(f agents.MCPFile) bool { return f.Name == file })
+	switch {
+	case part.WasThere:
+		return errors.New("the set-up only updated it, and the file has been edited since")
+	case s.dryRun:
+		return nil
+	case part.What == rulesPart:
+		return agents.RemoveRules(s.root, file)
+	case part.What == serverPart && at >= 0:
+		return host.MCPFiles[at].Unregister(s.root)
 	}
-	return restored
-}
-
-func (s *setup) files() (all []string) {
-	for _, host := range s.hosts {
-		all = append(all, host.Files()...)
+	settings, err := host.OpenHooks(s.root)
+	if err == nil {
+		_, err = settings.Uninstall(agents.Hook(part.What))
 	}
-	return all
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -98,5 +99,25 @@ func TestRemotesHaveOneSpellingAndNoCredentials(t *testing.T) {
 		if got := NormaliseRemote(address); got != "git.example/acme/pay" {
 			t.Errorf("%s: got %s", address, got)
 		}
+	}
+}
+
+func TestComparingFilesRunsNoFilterOfTheRepository(t *testing.T) {
+	top := testkit.Dir(t, map[string]string{"a.js": "one", ".gitattributes": "* filter=own"})
+	testkit.Commit(t, top)
+	for _, key := range []string{"filter.own.clean", "filter.own.process"} {
+		testkit.Git(t, top, "config", key, "touch ran")
+	}
+	testkit.Write(t, top, map[string]string{"a.js": "two"})
+	// Git reads a file, through its filters, when the index is no newer and agrees with its size and time.
+	testkit.Git(t, top, "config", "core.checkStat", "minimal")
+	testkit.Git(t, top, "config", "core.trustctime", "false")
+	long := time.Unix(1e9, 0)
+	testkit.Must(t, os.Chtimes(top+"/a.js", long, long))
+	testkit.Git(t, top, "-c", "filter.own.clean=", "-c", "filter.own.process=", "add", "a.js")
+	testkit.Must(t, os.Chtimes(top+"/.git/index", long, long))
+	differing := testkit.Got(Differing(t.Context(), top, "HEAD"))(t)
+	if _, err := os.Stat(top + "/ran"); err == nil || differing["a.js"] == "" {
+		t.Errorf("a filter ran, or a.js is not in %v", differing)
 	}
 }

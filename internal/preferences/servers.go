@@ -1,6 +1,7 @@
 package preferences
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/iris/iris/internal/state"
@@ -31,4 +32,11 @@ func SaveServerConsent(home state.Dir, server string, granted bool) error {
 	content.Servers = maps.Collect(maps.All(content.Servers))
 	content.Servers[server] = consentWords[granted]
 	return serversFile.Write(home, content)
+}
+
+// Check says why some saved consent cannot be read, if it cannot.
+func Check(home state.Dir) error {
+	_, lookupsErr := file.Read(home)
+	_, serversErr := serversFile.Read(home)
+	return cmp.Or(lookupsErr, serversErr)
 }

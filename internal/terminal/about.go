@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/iris/iris/internal/version"
 )
@@ -27,7 +28,8 @@ func AddAbout(root *cobra.Command, format *Format) {
 	for _, shell := range completion.Commands() {
 		shell.Example = "  " + strings.ReplaceAll(loadCompletions[shell.Name()], "PROGRAM", root.Name())
 	}
-	Complete(root, "format", string(Text), string(JSON))
+	completion.Args, completion.RunE = cobra.NoArgs, func(command *cobra.Command, _ []string) error { return command.Help() }
+	completeFlags(root)
 	borrowExamples(root)
 }
 
@@ -50,12 +52,16 @@ func borrowExamples(command *cobra.Command) {
 	}
 }
 
-// Complete has a shell offer these values for a flag, in every command that declares one of that name.
-func Complete(command *cobra.Command, flag string, values ...string) {
-	if command.LocalFlags().Lookup(flag) != nil {
-		_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // one that has its own keeps it
-	}
+// completeFlags has a shell offer the values that a flag's own help lists, as in "the format: text or json".
+func completeFlags(command *cobra.Command) {
+	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		_, list, _ := strings.Cut(strings.Replace(flag.Usage, " (default)", "", 1), ": ")
+		list, _, _ = strings.Cut(list, " (")
+		if values := strings.Split(strings.Replace(list, " or ", ", ", 1), ", "); len(values) > 1 && !strings.Contains(strings.Join(values, ""), " ") {
+			_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // each is visited once
+		}
+	})
 	for _, inner := range command.Commands() {
-		Complete(inner, flag, values...)
+		completeFlags(inner)
 	}
 }

@@ -12,13 +12,14 @@ import (
 	"strings"
 
 	"github.com/iris/iris/analysis/report"
+	"github.com/iris/iris/internal/agents"
 	"github.com/iris/iris/internal/text"
 	"github.com/iris/iris/tools/internal/grant"
 )
 
 var rulesTool = Tool{
 	Name:       "iris_rules",
-	Parameters: []Parameter{pathParameter, {Name: "apply", Type: "boolean"}, {Name: "remove", Type: "boolean"}},
+	Parameters: []Parameter{pathParameter, {Name: "apply", Type: "boolean"}},
 	Unlisted:   true, Repository: true, Writes: true, WritesWith: "apply",
 	Run: runRules,
 }
@@ -28,16 +29,9 @@ type rulesResult struct {
 	Block   string `json:"block"`
 	Changed bool   `json:"changed"`
 	Applied bool   `json:"applied"`
-	// Emptied says that taking the block out leaves nothing of the user's.
-	Emptied bool `json:"emptied,omitempty"`
 }
 
 func (rulesResult) Counts() map[string]int { return nil }
-
-const (
-	blockStart = "<!-- iris:rules:start -->"
-	blockEnd   = "<!-- iris:rules:end -->"
-)
 
 func runRules(_ context.Context, g *grant.Grant, arguments Arguments) (Result, error) {
 	target := g.Named()
@@ -50,11 +44,6 @@ func runRules(_ context.Context, g *grant.Grant, arguments Arguments) (Result, e
 	}
 	result := rulesResult{Path: target.Path, Block: rulesBlock(g.FolderConfiguration())}
 	after, err := withBlock(target.Path, before, result.Block)
-	if arguments.Flag("remove") && err == nil {
-		after, err = withoutBlock(before)
-		left := strings.TrimSpace(string(after))
-		result.Emptied = len(after) < len(before) && (left == "" || left == strings.TrimSpace(frontMatterFor(target.Path)))
-	}
 	if err != nil {
 		return nil, &grant.Refusal{Code: "UNSUPPORTED_FILE", Message: fmt.Sprintf("%s was left as it is: %v.", target.Path, err), Remedy: "Mend it, or take Iris's markers out, and run this again."}
 	}
@@ -67,47 +56,22 @@ func runRules(_ context.Context, g *grant.Grant, arguments Arguments) (Result, e
 // withBlock replaces the marked block, or adds one at the end, and leaves every other byte alone.
 func withBlock(name string, raw []byte, block string) ([]byte, error) {
 	if len(raw) == 0 {
-		return []byte(frontMatterFor(name) + block + "\n"), nil
+		return []byte(agents.FrontMatterFor(name) + block + "\n"), nil
 	}
 	decoded, err := text.Decode(raw)
 	if err != nil {
 		return nil, err
 	}
 	content := string(decoded)
-	start, end := strings.Index(content, blockStart), strings.Index(content, blockEnd)
+	start, end := strings.Index(content, agents.RulesStart), strings.Index(content, agents.RulesEnd)
 	switch {
 	case start < 0 && end < 0:
 		gap := "\n\n"[min(len(content)-len(strings.TrimRight(content, "\n")), 2):]
 		return text.Splice(raw, []text.Edit{{Start: len(content), End: len(content), With: gap + block + "\n"}})
-	case start < 0 || end < start || strings.Count(content, blockStart)+strings.Count(content, blockEnd) > 2:
+	case start < 0 || end < start || strings.Count(content, agents.RulesStart)+strings.Count(content, agents.RulesEnd) > 2:
 		return nil, errors.New("its markers do not make one pair")
 	}
-	return text.Splice(raw, []text.Edit{{Start: start, End: end + len(blockEnd), With: block}})
-}
-
-// withoutBlock takes a file whose markers withBlock has found to be sound.
-func withoutBlock(raw []byte) ([]byte, error) {
-	decoded, _ := text.Decode(raw)
-	before, rest, found := strings.Cut(string(decoded), blockStart)
-	if !found {
-		return raw, nil
-	}
-	_, after, _ := strings.Cut(rest, blockEnd)
-	if strings.HasSuffix(before, "\n\n") {
-		before = strings.TrimSuffix(before, "\n")
-	}
-	return text.Splice(raw, []text.Edit{{Start: len(before), End: len(decoded) - len(strings.TrimPrefix(after, "\n"))}})
-}
-
-// frontMatterFor is what a host needs to load a file of its rules folder on every turn.
-func frontMatterFor(name string) string {
-	switch {
-	case path.Ext(name) == ".mdc":
-		return "---\nalwaysApply: true\n---\n\n"
-	case strings.HasSuffix(path.Dir(name), ".windsurf/rules"):
-		return "---\ntrigger: always_on\n---\n\n"
-	}
-	return ""
+	return text.Splice(raw, []text.Edit{{Start: start, End: end + len(agents.RulesEnd), With: block}})
 }
 
 func limitsOf(s report.Settings) []string {
@@ -125,7 +89,7 @@ func limitsOf(s report.Settings) []string {
 func rulesBlock(c grant.Configuration) string {
 	s := c.Settings
 	lines := []string{
-		blockStart, "## Code limits (Iris)", "", "`iris rules` writes this block from `.irisconfig.json`. Edit that, and run it again.", "",
+		agents.RulesStart, "## Code limits (Iris)", "", "`iris rules` writes this block from `.irisconfig.json`. Edit that, and run it again.", "",
 		"- At most " + strings.Join(limitsOf(s), ", ") + ".", fmt.Sprintf("- A file needs a score of %g or more.", s.MinHealthScore),
 	}
 	for _, language := range slices.Sorted(maps.Keys(c.ByLanguage)) {
@@ -143,7 +107,7 @@ func rulesBlock(c grant.Configuration) string {
 	return strings.Join(append(lines, "",
 		"Do not pack lines, loosen a setting, add a suppression, or remove or skip a test to get a pass. If Iris refuses a call, tell the user.", "",
 		"Without MCP, run `iris --agent check FILE`, `iris --agent refactor FILE`, `iris --agent fix --safe --apply FILE` and",
-		"`iris --agent refactor --verify --baseline-id ID`.", blockEnd), "\n")
+		"`iris --agent refactor --verify --baseline-id ID`.", agents.RulesEnd), "\n")
 }
 
 func bannedBy(s report.Settings) string {

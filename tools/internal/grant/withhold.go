@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/iris/iris/analysis"
 	"github.com/iris/iris/internal/layer"
@@ -157,6 +158,9 @@ func (g *Grant) countWithheld(counts func(name string) bool) int {
 	g.mu.Unlock()
 	count := 0
 	for name := range hidden {
+		if slices.ContainsFunc(strings.Split(path.Dir(name), "/"), analysis.IsVendored) {
+			continue
+		}
 		_ = fs.WalkDir(g.root.FS(), name, func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
