@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 
 	"maps"
@@ -339,11 +340,12 @@ func TestAFullDiskRefusesAnEdit(t *testing.T) {
 	}
 	b := newBench(t, files{"a.js": withDebris})
 	token := b.preview(pathArgument("a.js")).PreviewToken
-	testkit.Write(t, b.log.Dir(), files{"000000000003.jsonl": "-> /dev/full"})
+	segment := b.log.Dir() + "/000000000001.jsonl"
+	testkit.Must(t, errors.Join(os.Rename(segment, segment+".aside"), os.Symlink("/dev/full", segment)))
 	if r := wantCode(t, b.apply(token), "AUDIT_UNAVAILABLE"); b.read("a.js") != withDebris || !strings.Contains(r.Message, "no space left") {
 		t.Errorf("got %+v", r)
 	}
-	testkit.Must(t, os.Remove(b.log.Dir()+"/000000000003.jsonl"))
+	testkit.Must(t, os.Rename(segment+".aside", segment))
 	if decoded[report.Fixes](t, b.apply(token)); !testkit.Got(b.log.Verify(nil))(t).OK {
 		t.Error("the log does not verify")
 	}
