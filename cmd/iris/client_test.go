@@ -28,6 +28,7 @@ func newMachine(t *testing.T) machine { return machine{t: t, program: "iris", ho
 func (m machine) command(args ...string) *exec.Cmd {
 	command := exec.CommandContext(m.t.Context(), m.program, args...)
 	command.Dir, command.Env = m.t.TempDir(), []string{"PATH=" + os.Getenv("PATH"), "IRIS_HOME=" + m.home}
+	command.Env = append(command.Env, "GORACE=atexit_sleep_ms=0") // or each command waits a second under the race detector
 	for name, value := range testkit.Isolation() {
 		command.Env = append(command.Env, name+"="+value)
 	}

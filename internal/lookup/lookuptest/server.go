@@ -55,6 +55,9 @@ func Start(t testing.TB) *Server {
 
 // Variables redirect every lookup here.
 func (s *Server) Variables() map[string]string {
+	// This orders the setting of its fields before the requests of another process.
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	variables := map[string]string{"IRIS_OSV_URL": s.URL}
 	for _, e := range ecosystem.All() {
 		variables[toolchain.Variable(e)] = s.URL + "/registry/" + string(e)
