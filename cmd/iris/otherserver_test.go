@@ -31,7 +31,9 @@ func otherServer() {
 		signal.Ignore(syscall.SIGTERM)
 		time.Sleep(time.Hour)
 	case "late":
-		time.Sleep(8 * time.Second)
+		for _, err := os.Stat(os.Getenv("TRACE") + ".go"); err != nil; _, err = os.Stat(os.Getenv("TRACE") + ".go") {
+			time.Sleep(10 * time.Millisecond)
+		}
 	}
 	fmt.Println("A banner, which is not JSON")
 	server := mcp.NewServer(&mcp.Implementation{Name: "other"}, nil)

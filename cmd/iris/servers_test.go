@@ -224,16 +224,17 @@ func TestAHandoverToAPersonIsResumedInEveryPairOfEras(t *testing.T) {
 }
 
 func TestAFailingServerCostsOnlyItsOwnTools(t *testing.T) {
-	f := newFronting(t, map[string]string{"x": offline + `, "timeoutSeconds": 1`, "dead": `dead, "network": false`, "late": `late, "network": false`, "odd": `plain, "network": "no"`})
+	f := newFronting(t, map[string]string{"x": offline, "hasty": offline + `, "timeoutSeconds": 1`, "dead": `dead, "network": false`, "late": `late, "network": false`, "odd": `plain, "network": "no"`})
 	changed := make(chan bool, 10)
 	a := f.connectWith(handshakeEra, &mcp.ClientOptions{ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { changed <- true }})
 	if names := a.toolNames(); !slices.Contains(names, "x__echo") || !slices.Contains(names, "iris_check") || slices.Contains(names, "x__bad") || slices.Contains(names, "late__echo") {
 		t.Errorf("the tools are %v", names)
 	}
+	testkit.Must(t, os.WriteFile(f.trace+".go", nil, 0o600))
 	a.say("dead__echo", `{}`, "SERVER_UNAVAILABLE: The server dead gave no result: it ended with exit status 7, after saying: cannot log in with ****.")
 	a.say("odd__echo", `{}`, "network must not be a JSON string")
 	a.say("x__bad", `{}`, `"strng" is no type`)
-	a.say("x__wait", `{}`, "it said nothing for 1s")
+	a.say("hasty__wait", `{}`, "it said nothing for 1s")
 	a.say("x__crash", `{}`, "exit status 9")
 	eventually(t, "it starts again", func() bool { return !a.say("x__echo", `{}`, "").IsError })
 	a.say("iris_status", `{}`, "exit status 7")
