@@ -2,7 +2,6 @@ package auth
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -20,8 +19,6 @@ import (
 
 func (s *Store) bundles() state.Dir { return state.Dir(s.home.Path("policies")) }
 
-func digestOf(bundle []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(bundle)) }
-
 // bundleName keeps a licence's text from naming any other file.
 func bundleName(digest string) string {
 	return url.QueryEscape(strings.TrimPrefix(digest, "sha256:")) + ".json"
@@ -34,7 +31,7 @@ func (s *Store) PolicyBundle(digest string) ([]byte, error) {
 	switch {
 	case state.IsAbsent(err):
 		return nil, errors.New("its bundle is missing from this machine")
-	case err == nil && digestOf(bundle) != digest:
+	case err == nil && protocol.BundleDigest(bundle) != digest:
 		return nil, errors.New("its bundle on this machine is not the one that the licence names")
 	}
 	return bundle, err
@@ -42,7 +39,7 @@ func (s *Store) PolicyBundle(digest string) ([]byte, error) {
 
 // keepBundle stores one that the licence names, and passes over any other.
 func (s *Store) keepBundle(claims entitlement.Claims, bundle []byte) error {
-	digest := digestOf(bundle)
+	digest := protocol.BundleDigest(bundle)
 	if !slices.ContainsFunc(claims.Organisations, func(org entitlement.Organisation) bool { return org.Policy == digest }) {
 		return nil
 	}
@@ -68,7 +65,7 @@ func (s *Store) fetchBundles(ctx context.Context, r remote, credential string, c
 		}
 		var reply protocol.BundleReply
 		_, err := request(ctx, r.Issuer+protocol.BundlePath, url.Values{protocol.CredentialParameter: {credential}, "digest": {org.Policy}}, &reply, http.StatusOK)
-		if err == nil && digestOf(reply.Bundle) != org.Policy {
+		if err == nil && protocol.BundleDigest(reply.Bundle) != org.Policy {
 			err = errors.New("it is not the one that the licence names")
 		}
 		if err == nil {

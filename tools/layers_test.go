@@ -39,7 +39,7 @@ func (b *bench) manage(policy string) { testkit.Write(b.t, b.managed, files{"pol
 // join signs in with a licence file that brings an organisation's policy.
 func (b *bench) join(policy string) (digest string) {
 	bundle := layer.Files{"p.rego": policy}.Bundle()
-	org := entitlement.Organisation{ID: "acme", Name: "Acme", AgentHandoff: "allow", Policy: layer.Digest(bundle)}
+	org := entitlement.Organisation{ID: "acme", Name: "Acme", AgentHandoff: "allow", Policy: protocol.BundleDigest(bundle)}
 	licence := string(b.acme.Licence(b.t, entitlement.Pro, b.clock.Now(), org)) + protocol.BundleSeparator + base64.RawURLEncoding.EncodeToString(bundle)
 	testkit.Must(b.t, b.signIn.LoginFile(b.t.Context(), []byte(licence), b.acme.JWKS))
 	return org.Policy

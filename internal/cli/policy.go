@@ -120,9 +120,9 @@ func (a *app) policyCheckCommand() *cobra.Command {
 				return err
 			}
 			if a.format == terminal.JSON {
-				return terminal.PrintJSON(a.out, policyVerdict{OK: true, Digest: layer.Digest(files.Bundle())})
+				return terminal.PrintJSON(a.out, policyVerdict{OK: true, Digest: files.Digest()})
 			}
-			terminal.Say(a.out, "Valid: %s, %s, %s.", pathsFromHere(dir)("."), text.Count(len(files.WithoutTests()), "file"), layer.Digest(files.Bundle()))
+			terminal.Say(a.out, "Valid: %s, %s, %s.", pathsFromHere(dir)("."), text.Count(len(files.WithoutTests()), "file"), files.Digest())
 			return nil
 		},
 	}

@@ -62,7 +62,7 @@ func compileOnce(digest string, files Files) (*compiled, *Fault) {
 
 // Check says why a policy does not compile, or returns nil.
 func Check(files Files) *Fault {
-	_, fault := compileOnce(Digest(files.Bundle()), files)
+	_, fault := compileOnce(files.Digest(), files)
 	return fault
 }
 

@@ -4,7 +4,6 @@ package layer
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/iris/iris/internal/protocol"
 	"github.com/iris/iris/internal/state"
 	"github.com/iris/iris/internal/text"
 )
@@ -141,8 +141,8 @@ func (f Files) Bundle() []byte {
 	return encoded
 }
 
-// Digest names a bundle.
-func Digest(bundle []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(bundle)) }
+// Digest names the files' bundle.
+func (f Files) Digest() string { return protocol.BundleDigest(f.Bundle()) }
 
 // Unbundle is the reverse of Bundle.
 func Unbundle(raw []byte) (Files, *Fault) {

@@ -50,7 +50,7 @@ type Judge struct {
 // Verdict returns one layer's, or with it the problem that keeps it from having one.
 func (j *Judge) Verdict(s Source) (policy.Layer, *policy.Problem) {
 	l := policy.Layer{
-		Source: s.Name, Kind: s.Kind, Base: s.Base, Digest: Digest(s.Files.Bundle()), OnlyCommitted: s.OnlyCommitted,
+		Source: s.Name, Kind: s.Kind, Base: s.Base, Digest: s.Files.Digest(), OnlyCommitted: s.OnlyCommitted,
 		Deny: []string{}, Warn: []string{}, Withhold: []string{}, ReadOnly: []string{},
 	}
 	fault := s.Fault

@@ -111,7 +111,7 @@ func (r TestRun) Show(w io.Writer) {
 
 // Try compiles a policy and evaluates it for one ordinary call, which finds most values of the wrong type.
 func Try(files Files) *Fault {
-	c, fault := compileOnce(Digest(files.Bundle()), files)
+	c, fault := compileOnce(files.Digest(), files)
 	if fault != nil {
 		return fault
 	}

@@ -23,6 +23,9 @@ const (
 	BundleSeparator = "~"
 )
 
+// BundleDigest is the name by which the server, a licence and a member's machine know a policy bundle.
+func BundleDigest(bundle []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(bundle)) }
+
 // A BundleReply holds an organisation's policy.
 type BundleReply struct {
 	Bundle []byte `json:"bundle"`

@@ -62,7 +62,7 @@ type Change struct {
 
 // Run lists up to most changes, or with zero all, and counts the rest.
 func (c Candidate) Run(ctx context.Context, entries trail.Entries, most int) (Result, error) {
-	result, engine, digest := Result{Changes: []Change{}, Layers: []string{}}, policy.NewEngine(), layer.Digest(c.Files.Bundle())
+	result, engine, digest := Result{Changes: []Change{}, Layers: []string{}}, policy.NewEngine(), c.Files.Digest()
 	for e, err := range entries {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return result, err

@@ -3,9 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/base64"
-	"fmt"
 	"slices"
 
 	"github.com/iris/iris/entitlement"
@@ -55,7 +53,7 @@ func (s *Store) PublishPolicy(ctx context.Context, actor, org string, bundle []b
 		versions, err := policies(ctx, c, org)
 		next, before := Policy{Organisation: org, Version: int64(len(versions)) + 1, PublishedAt: c.now, Actor: actor}, append(standing(versions), Policy{Organisation: org})[0]
 		if bundle != nil {
-			next.Digest = fmt.Sprintf("sha256:%x", sha256.Sum256(bundle))
+			next.Digest = protocol.BundleDigest(bundle)
 		}
 		if err != nil || next.Digest == before.Digest {
 			return before, err
