@@ -73,10 +73,9 @@ func (g *Gateway) gather(ctx context.Context, id string, call Call) *facts {
 }
 
 func (g *Gateway) addCall(f *facts) {
-	tools := g.tools
 	f.tool = builtin.Tool{Name: secret.Excerpt(f.call.Tool, longestName)}
-	if at := slices.IndexFunc(tools, func(tool builtin.Tool) bool { return tool.Name == f.call.Tool }); at >= 0 && (!tools[at].Unlisted || f.call.Surface != MCP) {
-		f.tool = tools[at]
+	if at := slices.IndexFunc(g.tools, func(tool builtin.Tool) bool { return tool.Name == f.call.Tool }); at >= 0 && (!g.tools[at].Unlisted || f.call.Surface != MCP) {
+		f.tool = g.tools[at]
 	}
 	f.server = g.serverOf(f.call.Tool)
 	var arguments builtin.Arguments

@@ -67,9 +67,8 @@ func (j *Journal) read(name string) (content []byte, exists bool) {
 	return content, err == nil
 }
 
-// original returns what a file was before Iris, if nobody has edited it since.
-func (j *Journal) original(name string) (content []byte, existed, known bool) {
-	content, exists := j.read(name)
+// original works back from a file's content to what it was before Iris, if nobody has edited it since.
+func (j *Journal) original(name string, content []byte, exists bool) (before []byte, existed, known bool) {
 	entry, known := j.Files[name]
 	if !known || entry.After != digestOf(content) {
 		return content, exists, false
@@ -85,8 +84,8 @@ func (j *Journal) original(name string) (content []byte, existed, known bool) {
 
 // Track runs an edit of a file, and notes how to take it back.
 func (j *Journal) Track(name string, part Part, edit func() error) error {
-	before, existed, known := j.original(name)
-	was, _ := j.read(name)
+	was, exists := j.read(name)
+	before, existed, known := j.original(name, was, exists)
 	var missing []string
 	for dir := filepath.Dir(name); dir != "."; dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(j.root, dir)); err != nil {
@@ -128,7 +127,8 @@ func editsFrom(from, to []byte) (edits []byteEdit) {
 
 // Restore puts a file back as it was, unless someone has edited it since.
 func (j *Journal) Restore(name string, dryRun bool) (restored bool, err error) {
-	before, existed, known := j.original(name)
+	content, exists := j.read(name)
+	before, existed, known := j.original(name, content, exists)
 	if !known || dryRun {
 		return known, nil
 	}

@@ -82,17 +82,19 @@ func (p *Pool) placeOf(e Entry, root string, listPatience time.Duration) (*place
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	next := &place{instance: &instance{name: e.Name, launch: l, masker: l.masker(), began: time.Now(), settled: make(chan struct{})}, listBy: time.Now().Add(listPatience)}
+	var offered catalogue
+	listBy := time.Now().Add(listPatience)
 	if known := p.places[key]; known != nil {
 		if reflect.DeepEqual(known.launch, l) {
 			listed, failure := known.state()
 			if hasRun := listed.tools != nil; failure == nil || hasRun && listPatience > 0 || !hasRun && time.Since(known.began) < rest {
 				return known, nil
 			}
-			next.catalogue, next.listBy = listed, known.listBy
+			offered, listBy = listed, known.listBy
 		}
 		known.stop()
 	}
+	next := &place{instance: &instance{name: e.Name, launch: l, masker: l.masker(), began: time.Now(), settled: make(chan struct{}), catalogue: offered}, listBy: listBy}
 	ctx, stop := context.WithCancel(p.lifetime)
 	next.stop, p.places[key] = stop, next
 	p.running.Go(func() { p.run(ctx, next, folder) })

@@ -54,7 +54,10 @@ func build(ctx context.Context, scanner *scan.Scanner, request scan.Request, nam
 	for _, name := range deleted {
 		existed[name] = true
 	}
-	g.earlier = resolve.New(request.Source, existed)
+	g.earlier = g.resolver
+	if len(deleted) > 0 {
+		g.earlier = resolve.New(request.Source, existed)
+	}
 	// A folder scan leaves out generated, vendored and ignored files, which are part of the graph once they are imported.
 	for wanted := append(scan.Sources(ctx, request.Source, "."), named...); len(wanted) > 0 && ctx.Err() == nil; {
 		loaded, err := g.load(wanted)

@@ -32,7 +32,7 @@ func (g *Grant) withholdsNote(note notes.Note, names []string) bool {
 		}
 	}
 	for absolute := range suspects {
-		if location, _ := workspace.Resolve(absolute); g.conceals(absolute) || g.conceals(location.Path) {
+		if location, _ := workspace.Resolve(absolute); g.conceals(absolute) || location.Path != absolute && g.conceals(location.Path) {
 			return true
 		}
 	}
